@@ -1,0 +1,1 @@
+"""ONNX, C arrays and board bundles."""

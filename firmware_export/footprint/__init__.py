@@ -1,0 +1,1 @@
+"""The board table, byte accounting and reports."""

@@ -1,0 +1,1 @@
+"""Cross-building an export, running it as its target and comparing it with the host."""

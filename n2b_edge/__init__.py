@@ -1,0 +1,1 @@
+"""Binary node embeddings and link scoring for battery-powered devices."""

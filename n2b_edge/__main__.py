@@ -1,0 +1,3 @@
+from n2b_edge.cli.main import main
+
+main()

@@ -1,0 +1,47 @@
+"""The `n2b-edge` entry point: gathers the commands and turns a user's mistake into a line or two."""
+
+import importlib
+import signal
+import sys
+
+import typer
+
+from firmware_export.errors import N2BError
+
+# Each is a module here with a `run` function, whose docstring is its help.
+COMMANDS = (
+    "inspect",
+    "train",
+    "score",
+    "recommend",
+    "check",
+    "classify",
+    "evaluate",
+    "export",
+    "report",
+    "verify",
+    "diff",
+    "patch",
+)
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback(help="Link scoring for small devices: train binary node codes, then export them.")(lambda: None)
+    # Loading only the command that was asked for keeps start-up short.
+    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+        app.command(name)(importlib.import_module(f"n2b_edge.cli.{name}").run)
+    return app
+
+
+def main() -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that drafts are removed
+    try:
+        build_app(sys.argv[1:])(prog_name="n2b-edge")
+    except N2BError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+    except MemoryError:
+        sys.exit("error: out of memory; use fewer --bits or a smaller graph")

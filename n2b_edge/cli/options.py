@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_MODEL = Path("model.n2b")
+
+ModelPath = Annotated[Path, typer.Option("--model", "-m", metavar="FILE", help="The model file.")]
+GraphPath = Annotated[Path, typer.Argument(metavar="GRAPH", help="A graph file, or - for standard input.")]
+Columns = Annotated[str | None, typer.Option(metavar="A,B", help="The two node columns, by name or number from 1.")]
+Bipartite = Annotated[
+    bool | None,
+    typer.Option("--bipartite/--no-bipartite", help="Whether the columns are two kinds of node, as users and items."),
+]
+Weight = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column or attribute with edge weights.")]
+Format = Annotated[str | None, typer.Option("--format", metavar="NAME", help="The file's format, if not detected.")]
+LabelsPath = Annotated[Path | None, typer.Option("--labels", metavar="FILE", help="A table of nodes and classes.")]
+LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The class column of the labels file.")]
+Bits = Annotated[int, typer.Option(help="Bits per node: a multiple of 32, up to 8192.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Threads to use.  [default: all cores]")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write one self-contained page.")]

@@ -1,0 +1,1 @@
+"""Ways to turn a graph into binary codes, one idea to a file."""

@@ -1,0 +1,1 @@
+"""Measuring a model on links and labels that it has not seen."""

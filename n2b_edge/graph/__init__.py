@@ -1,0 +1,1 @@
+"""Graphs: reading them, holding them and splitting them."""

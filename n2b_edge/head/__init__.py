@@ -1,0 +1,1 @@
+"""The integer heads that turn codes into link and class scores."""
