@@ -1,0 +1,58 @@
+"""Running a built program as its core: under qemu, or directly for the host."""
+
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from firmware_export.errors import N2BError
+from firmware_export.footprint.boards import Core
+from firmware_export.verify.toolchain import MissingToolError, find_program
+
+# The program prints and exits by semihosting, which goes to qemu's standard output.
+BARE_METAL_ARGUMENTS = (
+    *("-display", "none", "-serial", "none", "-monitor", "none", "-nic", "none"),
+    *("-chardev", "file,id=out,path=/dev/stdout,append=on"),
+    *("-semihosting-config", "enable=on,target=native,chardev=out"),
+)
+
+
+def can_run(core: Core) -> bool:
+    return core.emulator is None or find_program(core.emulator.command[0]) is not None
+
+
+def emulator(core: Core) -> list[str]:
+    """The command that emulates `core`; empty for the host."""
+    if core.emulator is None:
+        return []
+    if not can_run(core):
+        raise MissingToolError(
+            f"running as {core.name} needs {core.emulator.command[0]}: run `{core.emulator.install}`"
+        )
+    return list(core.emulator.command)
+
+
+def run(
+    core: Core,
+    program: Path,
+    arguments: Sequence[str] = (),
+    *,
+    qemu_arguments: Sequence[str] = (),
+    cwd: Path | None = None,
+    timeout: float = 300,
+) -> subprocess.CompletedProcess[str]:
+    """Run a program from `toolchain.build`. Its output and main's result come back alike on every core."""
+    loading = [*BARE_METAL_ARGUMENTS, "-kernel"] if core.memory else []
+    command = [*emulator(core), *qemu_arguments, *loading, str(program.absolute()), *arguments]
+    try:
+        return subprocess.run(
+            command,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise N2BError(f"{program.name} did not finish in {timeout:.0f} s as {core.name}") from None
