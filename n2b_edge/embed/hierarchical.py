@@ -1,0 +1,114 @@
+"""DeepWalk and first-order LINE: alone, from coarse to fine (HARP), and from an Isomap start (the hybrid; Hu, 2021).
+
+Each is float rows from skipgram.py, turned into bits by quantising.py.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from firmware_export.errors import N2BError
+from n2b_edge.embed import skipgram
+from n2b_edge.embed.coarsening import Contraction, Hierarchy, coarsen, collapse
+from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
+from n2b_edge.embed.isomap import Matrix, isomap
+from n2b_edge.embed.lanes import LANES
+from n2b_edge.embed.quantising import quantise
+from n2b_edge.embed.settings import check_ranges, setting
+from n2b_edge.embed.skipgram import Corpus, Floats, Tables, new_table
+from n2b_edge.graph.graph import Graph
+
+_START_LENGTH = 2.0  # of an Isomap row, about that of a trained one
+_RESUMED_SHARE = 0.5  # of the walks and of the rate, when the held-out edges come back
+
+
+@dataclass(frozen=True)
+class Settings:
+    dimensions: int = setting(128, 32, 1024, "Floats in a row, before they become bits; a multiple of 32.")
+    walks: int = setting(10, 1, 10**4, "DeepWalk: walks from each node.")
+    walk_length: int = setting(40, 2, 10**4, "DeepWalk: nodes in a walk.")
+    window: int = setting(5, 1, 100, "DeepWalk: the most steps between a node and its context.")
+    edge_samples: int = setting(50, 1, 10**5, "LINE: samples of each edge.")
+    negatives: int = setting(5, 1, 1000, "Negatives for each pair.")
+    rate: float = setting(0.025, 0, 0.25, "The first step size; it falls to 0.")
+    threshold: int = setting(100, 2, 5000, "HARP and hybrid: contract until this many nodes have edges.")
+
+    def __post_init__(self) -> None:
+        check_ranges(self)
+        if self.dimensions % LANES:
+            raise N2BError(f"dimensions must be a multiple of {LANES}, not {self.dimensions}")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A `Method`, made of the three choices in which the six differ."""
+
+    first_order: bool  # LINE's edges and one table, or DeepWalk's walks and two
+    contraction: Contraction | None = None
+    placement: Callable[[Graph, int], Matrix] | None = None  # the coarsest graph's start, if not random
+
+    def __call__(
+        self, graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None
+    ) -> Embedding:
+        settings = Settings(**options.settings)
+        rng = np.random.default_rng([options.seed, resume is not None])
+        if resume is None:
+            tables, losses = self.learn(graph, settings, rng, progress)
+        else:
+            tables = self._tables(*resume.state)
+            corpus = self._corpus(graph, settings)
+            corpus = replace(corpus, walks=max(int(corpus.walks * _RESUMED_SHARE), 1))
+            losses = [*resume.losses["skip-gram"], *skipgram.train(graph, tables, corpus, rng, progress)]
+        codes = quantise(tables.centres, graph, options.bits, rng)
+        return Embedding(codes, floats=tables.centres, losses={"skip-gram": losses}, state=tables)
+
+    def learn(
+        self, graph: Graph, settings: Settings, rng: np.random.Generator, progress: Progress
+    ) -> tuple[Tables, list[float]]:
+        """The float rows, and the losses of all levels from coarse to fine."""
+        levels = Hierarchy([graph], [])
+        if self.contraction:
+            levels = coarsen(graph, settings.threshold, rng, self.contraction)
+        corpora = [self._corpus(level, settings) for level in levels.graphs]
+        work = max(sum(corpus.walks for corpus in corpora), 1)
+        centres = self._start(levels.graphs[-1], settings.dimensions, rng)
+        tables = self._tables(centres, centres if self.placement else np.zeros_like(centres))
+        losses: list[float] = []
+        for level in reversed(range(len(corpora))):
+            done, share = sum(corpus.walks for corpus in corpora[level + 1 :]) / work, corpora[level].walks / work
+            report = lambda part, done=done, share=share: progress(done + share * part)  # noqa: E731
+            losses += skipgram.train(levels.graphs[level], tables, corpora[level], rng, report)
+            if level:
+                supernodes = levels.supernodes[level - 1]
+                tables = self._tables(tables.centres[supernodes], tables.contexts[supernodes])
+        return tables, losses
+
+    def _corpus(self, graph: Graph, settings: Settings) -> Corpus:
+        if self.first_order:  # an edge is a walk of two nodes
+            return Corpus(settings.edge_samples * graph.edge_count, 2, 1, True, settings.negatives, settings.rate)
+        walks = settings.walks * int(np.count_nonzero(graph.degrees))
+        return Corpus(walks, settings.walk_length, settings.window, False, settings.negatives, settings.rate)
+
+    def _start(self, graph: Graph, dimensions: int, rng: np.random.Generator) -> Floats:
+        rows = (rng.random((graph.node_count, dimensions), np.float32) * 2 - 1) / dimensions
+        if self.placement and graph.edge_count:
+            placed = self.placement(graph, dimensions)
+            rows[graph.degrees > 0] += placed * _START_LENGTH / np.sqrt((placed**2).sum(axis=1).mean())
+        return rows
+
+    def _tables(self, centres: Floats, contexts: Floats) -> Tables:
+        """Aligned copies."""
+        first = new_table(*centres.shape)
+        second = first if self.first_order else new_table(*contexts.shape)
+        second[:] = contexts
+        first[:] = centres
+        return Tables(first, second)
+
+
+deepwalk = Recipe(first_order=False)
+line = Recipe(first_order=True)
+harp_deepwalk = replace(deepwalk, contraction=collapse)
+harp_line = replace(line, contraction=collapse)
+hybrid_deepwalk = replace(harp_deepwalk, placement=isomap)
+hybrid_line = replace(harp_line, placement=isomap)
