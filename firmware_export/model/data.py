@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
+from firmware_export.runtime import n2b
 
 MAX_BITS = 8192
 MAX_NODES = 100_000_000
-MAX_NAME_BYTES = 1024
+MAX_NAME_BYTES = n2b.MAX_NAME_BYTES
 MAX_CLASSES = 4096
 MAX_WEIGHT = 127  # keeps a scan's products inside 16-bit vector lanes
 SHIFTS = range(8, 15)
 BLOCK_NODES = 32  # a search skips whole blocks, so neighbouring indices should hold like codes
 CLASS_PLANES = 4
-ALARM_RATES = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1)
+ALARM_RATES = n2b.ALARM_RATES
 NEWCOMER_STEPS = 8
 
 

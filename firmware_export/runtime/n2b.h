@@ -10,7 +10,7 @@
  * A score is an integer, the same on every CPU and in every export:
  *     weight * popcount(XNOR(code[u], code[v])) + bias_weight * (bias[u] + bias[v]) + intercept
  * and score / 2^shift is its logit. The caller owns all memory. Any number of threads may share a model from
- * n2b_open; one from n2b_open_reader serves one call or one search at a time, since they share its buffer.
+ * n2b_open; one from n2b_open_reader serves one thread at a time, since calls share its buffer.
  *
  * Define N2B_PORTABLE when compiling n2b.c to leave the vector kernels out.
  */
@@ -72,9 +72,9 @@ typedef struct {
     uint32_t checksum; /* with size, the model's identity */
     uint32_t parts;
     /* Private. */
-    int32_t weight, bias_weight, intercept, reach_weight;
+    int32_t weight, bias_weight, intercept;
     uint32_t name_seed, name_slots, kernel;
-    uint32_t section[13]; /* each section's offset, then the end of the last */
+    uint32_t section[14]; /* each section's offset, then the end of the last */
     const uint8_t *bytes;
     struct n2b_reader *reader;
 } n2b_model;
@@ -89,7 +89,7 @@ n2b_status n2b_open_reader(n2b_model *model, n2b_read_fn read, void *context, vo
 
 /* The least buffer for codes of this width. After N2B_SMALL_BUFFER from a buffer of at least N2B_MIN_BUFFER(0),
  * model->bits holds the width. */
-#define N2B_MIN_BUFFER(bits) (160u + 33u * ((bits) / 8u))
+#define N2B_MIN_BUFFER(bits) (192u + 33u * ((bits) / 8u))
 size_t n2b_min_buffer(uint32_t bits);
 
 /* "avx512", "avx2", "neon" or "portable". Opening picks the fastest that this CPU runs. */
@@ -181,6 +181,10 @@ typedef struct { /* private */
     uint8_t weight, bias_weight;
 } n2b_probe;
 
+typedef struct { /* private */
+    uint32_t start, end, at, next, block;
+} n2b_links;
+
 typedef struct {
     const n2b_filter *filter; /* NULL after begin; set it before the first step */
     uint32_t found;           /* hits written, once a step has returned N2B_OK */
@@ -189,8 +193,9 @@ typedef struct {
     const n2b_newcomer *newcomer;
     n2b_hit *hits;
     n2b_probe probe;
-    uint32_t k, node, position, link_at, link_end, link, link_asked;
-    uint8_t bias, side, phase, blocked_ascend;
+    n2b_links links;
+    uint32_t k, node, position, open_blocks;
+    uint8_t bias, side, phase, ascending;
 } n2b_search;
 
 n2b_status n2b_search_begin(n2b_search *search, const n2b_model *model, uint32_t node, n2b_hit *hits, uint32_t k);
@@ -210,7 +215,7 @@ typedef struct { /* private */
     n2b_write_fn write;
     void *context;
     uint8_t *page;
-    uint32_t page_size, capacity, filled, written, base_at, size, checksum, lanes[4], value, count;
+    uint32_t page_size, capacity, filled, written, base_at, size, checksum, lanes[4], value, literals;
     uint8_t value_bits, state, status;
 } n2b_patch;
 

@@ -1,0 +1,143 @@
+"""Cutting a model to a number of bytes, without retraining."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from firmware_export.errors import N2BError
+from firmware_export.model import layout, name_table
+from firmware_export.model.blocks import block_index, index_size
+from firmware_export.model.encode import Sections, assemble, head_sections
+from firmware_export.model.file import ModelFile
+from firmware_export.runtime import n2b
+
+NAME_FORMS = ("full", "hashed", "none")
+_NAME_SECTIONS = {"full": ("name_table", "names"), "hashed": ("name_table", "name_hashes"), "none": ()}
+_ALWAYS_KEPT = ("biases", "sides", "class_names", "notes")
+_SEED_TRIES = 64
+
+
+@dataclass(frozen=True)
+class Cut:
+    """What to keep of a model."""
+
+    bits: int
+    names: str = "full"
+    links: bool = True
+    block_index: bool = True  # only speeds a search up, so it goes before any bits do
+
+
+def name_form(file: ModelFile) -> str:
+    parts = file.runtime.parts
+    return "full" if parts & n2b.HAS_NAMES else "hashed" if parts & n2b.HAS_NAME_HASHES else "none"
+
+
+def _form_kept(file: ModelFile, asked: str) -> str:
+    """What a model has lost cannot come back."""
+    if asked not in NAME_FORMS:
+        raise N2BError(f"names must be full, hashed or none, not {asked!r}")
+    return max(asked, name_form(file), key=NAME_FORMS.index)
+
+
+def size_of(file: ModelFile, cut: Cut) -> int:
+    """The size of `apply(file, cut)`, without making it."""
+    sizes = file.section_sizes() | {"name_hashes": 4 * file.nodes, "codes": file.nodes * cut.bits // 8}
+    sizes |= {name: len(part) for name, part in head_sections([h for h in file.heads if h.bits <= cut.bits]).items()}
+    kept = ["header", "codes", "heads", "class_heads", *_ALWAYS_KEPT, *_NAME_SECTIONS[_form_kept(file, cut.names)]]
+    index = index_size(file.nodes, cut.bits) if cut.block_index and sizes["block_codes"] else 0
+    return sum(layout.aligned(sizes[name]) for name in kept) + cut.links * sizes["links"] + index
+
+
+def apply(file: ModelFile, cut: Cut) -> ModelFile:
+    names, heads = _form_kept(file, cut.names), [head for head in file.heads if head.bits <= cut.bits]
+    codes = np.ascontiguousarray(file.codes[:, : cut.bits // 8])
+    kept = [*_ALWAYS_KEPT, *_NAME_SECTIONS[names], *(["links"] if cut.links else [])]
+    sections = {name: file.section(name).tobytes() for name in kept} | head_sections(heads) | {"codes": codes.tobytes()}
+    if cut.block_index and len(file.section("block_codes")):
+        sections["block_codes"], sections["block_reaches"] = block_index(codes, file.biases, heads[-1])
+    header = {name: file.header[name] for name in layout.HEADER.names or ()} | {"bits": cut.bits}
+    if names == "none":
+        header |= {"flags": 0, "name_seed": 0, "name_slots": 0}
+    if names == "hashed" != name_form(file):
+        return _with_hashed_names(file, header, sections)
+    return ModelFile(assemble(header, sections))
+
+
+def _with_hashed_names(file: ModelFile, header: dict[str, Any], sections: Sections) -> ModelFile:
+    """Tries seeds until the runtime finds every name's own node."""
+    assert file.name_text is not None
+    text, offsets = file.name_text
+    starts, found = offsets.astype(np.uint32), np.empty((2, file.nodes), np.uint32)
+    room, nodes = len(sections["name_table"]), np.arange(file.nodes)
+    for seed in range(_SEED_TRIES):
+        table = name_table.pack_table(name_table.hash_names(text, offsets, seed), int(header["name_slots"]))
+        if len(table) > room:
+            continue
+        hashes = name_table.hash_names(text, offsets, seed ^ 0xFFFFFFFF).astype("<u4")
+        sections |= {"name_table": table.ljust(room, b"\0"), "name_hashes": hashes.tobytes()}
+        hashed = ModelFile(assemble(header | {"name_seed": seed}, sections))
+        for side, row in enumerate(found):
+            arguments = text.ctypes.data, starts.ctypes.data, file.nodes, side, row.ctypes.data
+            hashed.runtime.call(hashed.runtime.c.n2b_find_many, hashed.runtime.handle, *arguments)
+        if (found[0 if file.sides is None else file.sides, nodes] == nodes).all():
+            return hashed
+    raise N2BError("the names' hashes collide under every seed tried; keep the names with --names full")
+
+
+def widest(file: ModelFile, budget: int, names: str, links: bool) -> Cut | None:
+    cuts = (Cut(head.bits, names, links, index) for head in reversed(file.heads) for index in (True, False))
+    return next((cut for cut in cuts if size_of(file, cut) <= budget), None)
+
+
+def fit(file: ModelFile, budget: int | None, names: str = "full", links: bool = True) -> ModelFile:
+    """The widest nested code that fits. Names and known links are only ever dropped on request."""
+    cut = widest(file, layout.MAX_SIZE if budget is None else budget, names, links)
+    if cut is None:
+        raise N2BError(_shortfall(file, budget or 0, Cut(file.heads[0].bits, names, links, block_index=False)))
+    is_whole = (cut.bits, size_of(file, cut), _form_kept(file, names)) == (file.bits, file.size, name_form(file))
+    return file if is_whole else apply(file, cut)
+
+
+def _shortfall(file: ModelFile, budget: int, least: Cut) -> str:
+    size = size_of(file, least)
+    message = (
+        f"the model needs {size:,} bytes even at {least.bits} bits: {size - budget:,} over the budget of {budget:,}."
+    )
+    remedies: dict[tuple[str, ...], int] = {}
+    for links in dict.fromkeys((least.links, False)):
+        for names in NAME_FORMS[NAME_FORMS.index(least.names) :]:
+            options = (f"--names {names}",) * (names != least.names) + ("--no-links",) * (links != least.links)
+            if (cut := widest(file, budget, names, links)) and cut.bits > max(
+                (bits for earlier, bits in remedies.items() if set(earlier) < set(options)), default=0
+            ):
+                remedies[options] = cut.bits
+    if remedies:
+        return f"{message}\nIt fits with " + ", or ".join(f"{' '.join(o)} ({b} bits)" for o, b in remedies.items())
+    bare = size_of(file, replace(least, names="none", links=False))
+    return (
+        f"{message}\nNo option is enough: with --names none --no-links it needs {bare:,}. Use a graph with fewer nodes."
+    )
+
+
+def describe(original: ModelFile, cut: ModelFile) -> list[str]:
+    """What a cut cost, for the user."""
+    notes = []
+    if cut.bits != original.bits:
+        notes.append(f"cut from {original.bits} to {cut.bits} bits a node: {cut.size:,} bytes")
+        if (now := cut.head.quality) and (before := original.head.quality):
+            figures = (f"{name} {value:.1f} (was {vars(before)[name]:.1f})" for name, value in vars(now).items())
+            notes.append(f"held-out quality at {cut.bits} bits: {', '.join(figures)}")
+    if name_form(cut) == "hashed" != name_form(original):
+        table = name_table.unpack_table(cut.section("name_table"), cut.nodes)
+        rate = name_table.false_match_rate(table, int(cut.header["name_slots"]))
+        notes.append(
+            f"names are hashed: none collide, an unknown name matches with chance {rate:.1e}, results are indices"
+        )
+    if name_form(cut) == "none" != name_form(original):
+        notes.append("names are left out: nodes go by index")
+    if len(original.section("links")) and not len(cut.section("links")):
+        notes.append("known links are left out: a search may return a link that already exists")
+    if len(original.section("block_codes")) and not len(cut.section("block_codes")):
+        notes.append("the block index is left out: a search gives the same answers, but reads every code")
+    return notes

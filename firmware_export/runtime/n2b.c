@@ -1,0 +1,23 @@
+/* The n2b runtime; n2b.h is its manual. SPDX-License-Identifier: MIT
+ * One translation unit: exports carry it with the parts below written out in place. */
+#include "n2b.h"
+
+#include "parts/platform.h"
+#include "parts/layout.h"
+#include "parts/storage.h"
+#include "parts/checksum.h"
+#include "parts/kernel_portable.h"
+#include "parts/kernel_neon.h"
+#include "parts/kernel_avx2.h"
+#include "parts/kernel_avx512.h"
+#include "parts/kernels.h"
+#include "parts/open.h"
+#include "parts/graph.h"
+#include "parts/names.h"
+#include "parts/score.h"
+#include "parts/classes.h"
+#include "parts/newcomer.h"
+#include "parts/hits.h"
+#include "parts/search.h"
+#include "parts/patch.h"
+#include "parts/bulk.h"

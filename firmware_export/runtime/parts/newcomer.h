@@ -1,0 +1,48 @@
+/* ---- Nodes that training never saw ---- */
+
+/* A popular neighbour says less about a node than a rare one. The bias stands in for the degree, so the answer is
+ * the same with the known links left out. */
+INLINE int32_t neighbour_vote(const n2b_model *model, uint32_t node) { return 320 - bias_of(model, node); }
+
+/* One byte of the weighted majority; a byte at a time keeps the counters small. The first neighbour settles ties. */
+static uint8_t majority_byte(const n2b_model *model, const n2b_newcomer *newcomer, uint32_t byte) {
+    int32_t votes[8];
+    uint32_t index, bit, result = 0;
+    for (index = 0; index < newcomer->neighbour_count; index++) {
+        uint32_t node = newcomer->neighbours[index];
+        int32_t vote = 2 * neighbour_vote(model, node) + !index;
+        uint32_t bits = byte_at(model, HEADER_SIZE + node * code_size(model) + byte);
+        for (bit = 0; bit < 8; bit++) votes[bit] = (index ? votes[bit] : 0) + (bits >> bit & 1 ? vote : -vote);
+    }
+    for (bit = 0; bit < 8 && index; bit++) result |= (uint32_t)(votes[bit] > 0) << bit;
+    return (uint8_t)result;
+}
+
+PUBLIC n2b_status n2b_derive(const n2b_model *model, const uint32_t *neighbours, uint32_t count, n2b_side side,
+                             uint32_t *code, n2b_newcomer *newcomer) {
+    uint32_t index, step = 0;
+    if (!model->nodes || count >> 20 || (uint32_t)side > N2B_RIGHT) return N2B_BAD_ARGUMENT;
+    for (index = 0; index < count; index++) {
+        if (neighbours[index] >= model->nodes) return outcome(model, N2B_BAD_INDEX);
+        if (model->parts & N2B_IS_BIPARTITE && side_of(model, neighbours[index]) == (uint32_t)side)
+            return outcome(model, N2B_BAD_ARGUMENT);
+    }
+    while (count >> (step + 1) && step + 1 < NEWCOMER_STEPS) step++;
+    newcomer->code = code;
+    newcomer->neighbours = neighbours;
+    newcomer->neighbour_count = count;
+    newcomer->bias = (uint8_t)byte_at(model, AT_NEWCOMER_BIASES + step);
+    newcomer->side = (uint8_t)side;
+    for (index = 0; index < code_size(model); index++) ((uint8_t *)code)[index] = majority_byte(model, newcomer, index);
+    return outcome(model, N2B_OK);
+}
+
+PUBLIC n2b_status n2b_score_newcomer(const n2b_model *model, const n2b_newcomer *newcomer, uint32_t target,
+                                     int32_t *score) {
+    int32_t differing = (int32_t)model->bits / 2; /* chance, for a node of which nothing is known */
+    if (target >= model->nodes) return N2B_BAD_INDEX;
+    if (newcomer->neighbour_count)
+        differing = distance(model, (const uint8_t *)newcomer->code, code_of(model, CODE_WINDOW, target));
+    *score = link_score(model, differing, newcomer->bias + bias_of(model, target));
+    return outcome(model, N2B_OK);
+}

@@ -1,0 +1,67 @@
+/* ---- Scoring pairs ---- */
+
+INLINE int32_t link_score(const n2b_model *model, int32_t differing_bits, int32_t biases) {
+    return model->weight * ((int32_t)model->bits - differing_bits) + model->bias_weight * biases + model->intercept;
+}
+
+HOT int32_t pair_score(const n2b_model *model, uint32_t source, uint32_t target) {
+    int32_t differing = distance(model, code_of(model, QUERY_WINDOW, source), code_of(model, CODE_WINDOW, target));
+    int32_t bias = bias_of(model, source);
+    return link_score(model, differing, bias + bias_of(model, target));
+}
+
+PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
+                                  int32_t *scores) {
+    size_t pair;
+    for (pair = 0; pair < count; pair++) {
+#ifndef N2B_SMALL
+        size_t ahead = pair + 16; /* far enough to hide a cache miss */
+        if (ahead < count && !model->reader && sources[ahead] < model->nodes && targets[ahead] < model->nodes) {
+            PREFETCH(code_of(model, QUERY_WINDOW, sources[ahead]));
+            PREFETCH(code_of(model, CODE_WINDOW, targets[ahead]));
+            PREFETCH(model->bytes + model->section[BIASES] + sources[ahead]);
+            PREFETCH(model->bytes + model->section[BIASES] + targets[ahead]);
+        }
+#endif
+        if (sources[pair] >= model->nodes || targets[pair] >= model->nodes) return outcome(model, N2B_BAD_INDEX);
+        scores[pair] = pair_score(model, sources[pair], targets[pair]);
+    }
+    return outcome(model, N2B_OK);
+}
+
+PUBLIC n2b_status n2b_score(const n2b_model *model, uint32_t source, uint32_t target, int32_t *score) {
+    return n2b_score_pairs(model, &source, &target, 1, score);
+}
+
+/* 65536 / (1 + e^x), rounded and at least 1, for x from 0 to 11 in eighths. */
+static const uint16_t logistic_tail[89] = {
+    32768, 30723, 28693, 26695, 24743, 22849, 21025, 19282, 17625, 16062, 14595, 13226, 11955, 10782, 9702, 8714,
+    7812, 6992, 6249, 5577, 4971, 4427, 3938, 3500, 3108, 2758, 2446, 2168, 1921, 1701, 1506, 1333, 1179, 1042, 922,
+    815, 720, 636, 562, 497, 439, 387, 342, 302, 267, 236, 208, 184, 162, 143, 126, 111, 98, 87, 77, 68, 60, 53, 47,
+    41, 36, 32, 28, 25, 22, 19, 17, 15, 13, 12, 10, 9, 8, 7, 6, 6, 5, 4, 4, 3, 3, 3, 2, 2, 2, 2, 1, 1, 1};
+
+PUBLIC uint32_t n2b_probability(const n2b_model *model, int32_t score) {
+    uint32_t size = score < 0 ? 0u - (uint32_t)score : (uint32_t)score;
+    uint32_t x = smaller(size >> (model->shift - 8), 11 * 256 - 1); /* |logit| in 256ths */
+    uint32_t tail = logistic_tail[x / 32];
+    tail -= (tail - logistic_tail[x / 32 + 1]) * (x % 32) / 32;
+    return score < 0 ? tail : N2B_PROBABILITY_ONE - tail;
+}
+
+PUBLIC n2b_status n2b_check_link(const n2b_model *model, uint32_t source, uint32_t target, n2b_alarm_rate rate,
+                                 n2b_verdict *verdict) {
+    n2b_links links;
+    int32_t threshold;
+    if (source >= model->nodes || target >= model->nodes) return N2B_BAD_INDEX;
+    if ((uint32_t)rate > N2B_ALARM_10_PERCENT) return N2B_BAD_ARGUMENT;
+    threshold = (int32_t)word_at(model, model->section[HEADS] + HEAD_THRESHOLDS + 4 * (uint32_t)rate);
+    if (threshold == INT32_MIN) return outcome(model, N2B_ABSENT);
+    links_begin(&links, model, source);
+    if (links_in_block(&links, model, source, target / BLOCK) >> target % BLOCK & 1)
+        *verdict = N2B_LINK_KNOWN;
+    else if (model->parts & N2B_IS_BIPARTITE && side_of(model, source) == side_of(model, target))
+        *verdict = N2B_LINK_UNUSUAL; /* however alike two users are, no such link has ever existed */
+    else
+        *verdict = pair_score(model, source, target) < threshold ? N2B_LINK_UNUSUAL : N2B_LINK_PLAUSIBLE;
+    return outcome(model, N2B_OK);
+}

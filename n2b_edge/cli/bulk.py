@@ -1,0 +1,153 @@
+"""Answering whole files of pairs or nodes, a batch at a time, without a Python object per row."""
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from firmware_export.csv_text import unguard
+from firmware_export.runtime import n2b
+from n2b_edge.cli.output import Output, csv_cell, score_cells
+from n2b_edge.graph.queries import read_nodes, read_pairs
+from n2b_edge.model import Model
+
+Indices = NDArray[np.uint32]
+_HITS_PER_BATCH = 1 << 18
+_SPECIAL_BYTES = b'",\r\n\t=+-@'  # a name without these is written as it is
+
+
+def _strings(text: bytes | NDArray[np.uint8], offsets: NDArray[np.integer]) -> pa.Array:
+    # Built from buffers here and in _take, because pyarrow.array imports pandas wherever that is installed.
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(text)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def _strings_of(texts: list[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    return _strings(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
+
+
+def _take(strings: pa.Array, places: NDArray[np.integer]) -> pa.Array:
+    indices = np.ascontiguousarray(places, np.int64)
+    return strings.take(pa.Array.from_buffers(pa.int64(), len(indices), [None, pa.py_buffer(indices)]))
+
+
+def _offsets(strings: pa.Array) -> Indices:
+    return np.frombuffer(strings.buffers()[1], np.uint32, len(strings) + 1, 4 * strings.offset)
+
+
+def _text(strings: pa.Array) -> memoryview:
+    offsets = _offsets(strings)
+    return memoryview(strings.buffers()[2])[offsets[0] : offsets[-1]]
+
+
+def _csv_cells(names: pa.Array) -> pa.Array:
+    text = bytes(_text(names))
+    if not any(byte in text for byte in _SPECIAL_BYTES):
+        return names
+    distinct = names.dictionary_encode()
+    return _strings_of([csv_cell(name) for name in distinct.dictionary.to_pylist()]).take(distinct.indices)
+
+
+class Answers:
+    def __init__(self, path: Path, output: Output, threads: int | None = None) -> None:
+        self.model, self.output, self.threads = Model(path), output, threads or os.cpu_count() or 1
+        self._score_cells = cache(lambda score: score_cells(self.model, score))
+
+    def _knows(self, name: str) -> bool:
+        return any(self.model.find(form, side) is not None for form in (name, unguard(name)) for side in n2b.SIDES)
+
+    def _find(self, names: pa.Array, side: str, *, strict: bool = True) -> Indices:
+        """Unless `strict`, an unknown name gives NO_NODE."""
+        model, nodes = self.model, np.full(len(names), n2b.NO_NODE, np.uint32)
+        if model.parts & (n2b.HAS_NAMES | n2b.HAS_NAME_HASHES):
+            text, offsets = names.buffers()[2].address, _offsets(names).ctypes.data
+            model.call(
+                model.c.n2b_find_many, model.handle, text, offsets, len(nodes), n2b.SIDES.index(side), nodes.ctypes.data
+            )
+        for row in np.flatnonzero(nodes == n2b.NO_NODE).tolist():  # a guarded name from our own CSV, or an @index
+            node = (model.index if strict else model.find)(unguard(names[row].as_py()), side)
+            nodes[row] = n2b.NO_NODE if node is None else node
+        return nodes
+
+    @cached_property
+    def _names(self) -> pa.Array:
+        text = self.model.file.name_text
+        return _strings(*text) if text else _strings_of(self.model.names)
+
+    def _write(self, labels: list[pa.Array], scores: NDArray[np.int32]) -> None:
+        """Rows of names, each followed by a logit and a probability."""
+        distinct, places = np.unique(scores, return_inverse=True)
+        cells = [self._score_cells(score) for score in distinct.tolist()]
+        if self.output.is_terminal:
+            rows = zip(*(column.to_pylist() for column in labels), strict=True)
+            return self.output.write((*row, *cells[place]) for row, place in zip(rows, places, strict=True))
+        endings = _take(_strings_of([f"{logit},{probability}\n" for logit, probability in cells]), places)
+        comma = _strings_of([","])[0]
+        self.output.write_csv(_text(pc.binary_join_element_wise(*map(_csv_cells, labels), endings, comma)))
+
+    def _pairs(
+        self, path: Path, columns: str | None, *, strict: bool
+    ) -> Iterator[tuple[list[pa.Array], list[Indices]]]:
+        for names in read_pairs(path, knows=self._knows, columns=columns):
+            if len(names[0]):
+                yield list(names), [self._find(*end, strict=strict) for end in zip(names, n2b.SIDES, strict=True)]
+        self.output.write()
+
+    def _labels(self, given: pa.Array, nodes: Indices) -> pa.Array:
+        """The names as asked, but for guarded ones, which would otherwise be guarded twice."""
+        has_guards = b"'" in bytes(_text(given)) and self.model.parts & n2b.HAS_NAMES
+        return _take(self._names, nodes) if has_guards else given
+
+    def score(self, path: Path, columns: str | None, skip_unknown: bool) -> None:
+        skipped = 0
+        for names, nodes in self._pairs(path, columns, strict=not skip_unknown):
+            known = np.flatnonzero((nodes[0] != n2b.NO_NODE) & (nodes[1] != n2b.NO_NODE))
+            if len(known) < len(nodes[0]):
+                skipped += len(nodes[0]) - len(known)
+                names, nodes = [_take(end, known) for end in names], [end[known] for end in nodes]
+            if len(known):
+                self._write([self._labels(*end) for end in zip(names, nodes, strict=True)], self.model.scores(*nodes))
+        if skipped:
+            print(f"skipped {skipped:,} pairs with an unknown node", file=sys.stderr)
+
+    def pairs_by_row(self, path: Path, columns: str | None) -> Iterator[Iterator[tuple[str, str, int, int]]]:
+        """Batches of both names and both indices, with NO_NODE for an unknown one."""
+        for names, nodes in self._pairs(path, columns, strict=False):
+            yield zip(*(map(unguard, end.to_pylist()) for end in names), *(end.tolist() for end in nodes), strict=True)
+
+    def sources(
+        self, path: Path | None, column: str | None, side: str | None, each: int
+    ) -> Iterator[tuple[pa.Array, Indices]]:
+        """Batches of the file's nodes, or of all on `side`, sized for `each` rows of output a node."""
+        size = max(1, _HITS_PER_BATCH // each)
+        if path is None:
+            sides = self.model.sides
+            chosen = np.arange(self.model.nodes) if sides is None else np.flatnonzero(sides == (side == "right"))
+            batches = iter([(_take(self._names, chosen), chosen.astype(np.uint32))])
+        else:
+            found = (
+                (names, self._find(names, side or "left"))
+                for names in read_nodes(path, knows=self._knows, column=column)
+            )
+            batches = ((self._labels(names, nodes), nodes) for names, nodes in found)
+        for names, nodes in batches:
+            for start in range(0, len(nodes), size):
+                yield names[start : start + size], nodes[start : start + size]
+        self.output.write()
+
+    def recommend(self, path: Path | None, column: str | None, side: str | None, k: int) -> None:
+        k = self.model.clamp(k)
+        ranks = _strings_of([str(rank + 1) for rank in range(k)])
+        for names, nodes in self.sources(path, column, side, k):
+            targets, logits = self.model.top_k(nodes, k, self.threads)
+            rows, places = np.nonzero(targets >= 0)
+            if len(rows):
+                labels = [_take(names, rows), _take(ranks, places), _take(self._names, targets[rows, places])]
+                self._write(labels, (logits[rows, places] * 2**self.model.shift).astype(np.int32))

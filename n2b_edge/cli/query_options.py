@@ -1,0 +1,44 @@
+"""Options that the commands which ask a model questions share."""
+
+import csv
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from firmware_export.errors import N2BError
+
+
+class Side(StrEnum):
+    left = "left"
+    right = "right"
+
+
+Source = Annotated[str | None, typer.Argument(metavar="[A]", show_default=False)]
+Target = Annotated[str | None, typer.Argument(metavar="[B]", show_default=False)]
+Node = Annotated[str | None, typer.Argument(metavar="[NODE]", show_default=False)]
+Pairs = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of pairs, or - for standard input.")]
+Nodes = Annotated[Path | None, typer.Option(metavar="FILE", help="A list of nodes, or - for standard input.")]
+Column = Annotated[str | None, typer.Option(metavar="NAME", help="The node column of --nodes.")]
+All = Annotated[bool, typer.Option("--all", help="Every node; in a bipartite graph, every node of --side.")]
+NodeSide = Annotated[Side, typer.Option(help="In a bipartite graph: the node is from the first or the second column.")]
+
+
+def need_one(usage: str, *given: object) -> None:
+    if sum(choice is not None and choice is not False for choice in given) != 1:
+        raise N2BError(f"give {usage}")
+
+
+def need_pair(source: str | None, target: str | None, pairs: Path | None) -> None:
+    for end in (source, target):
+        need_one("either two nodes or --pairs FILE", end, pairs)
+
+
+def name_list(text: str | None) -> list[str] | None:
+    """`a,b,"c,d"`: one row of CSV."""
+    return (
+        None
+        if text is None
+        else [name for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row if name]
+    )

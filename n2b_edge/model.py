@@ -1,0 +1,163 @@
+"""The model on a host: the device's binding, plus numpy arrays and threads."""
+
+import os
+from array import array
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import addressof, c_char
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from firmware_export.errors import N2BError
+from firmware_export.files import write_file
+from firmware_export.model.file import ModelFile
+from firmware_export.runtime import n2b
+
+_NO_HIT = b"\xff\xff\xff\xff\x00\x00\x00\x80"  # how the runtime fills a row that has too few hits
+_FEW = 32  # up to here, Python's own conversions beat numpy's fixed costs
+_NODES_PER_THREAD = 1 << 20  # scanned; less work than this does not repay starting a thread
+
+
+def load(path: str | os.PathLike[str] = "model.n2b") -> "Model":
+    return Model(path)
+
+
+class Model(n2b.Model):
+    """By name: `score`, `recommend`, `check`, `classify`. By arrays of indices: `logits`, `top_k`, `class_logits`."""
+
+    def __init__(self, source: str | os.PathLike[str] | bytes) -> None:
+        super().__init__(source)
+        self._unit = np.array(2.0**-self.shift, np.float32)
+        self._top_k_many = self.c.n2b_top_k_many
+
+    def __repr__(self) -> str:
+        return f"<n2b_edge.Model: {self.nodes:,} nodes, {self.bits} bits, {self.size:,} bytes>"
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[bytes]]:
+        return Model, (self.file.raw,)
+
+    @cached_property
+    def file(self) -> ModelFile:
+        return ModelFile(self)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Node index to name. Indices follow the graph's communities, not the order of the input."""
+        return self.file.names or [f"@{node}" for node in range(self.nodes)]
+
+    @property
+    def codes(self) -> NDArray[np.uint8]:
+        """nodes x bits/8, read-only."""
+        return self.file.codes
+
+    @property
+    def sides(self) -> NDArray[np.uint8] | None:
+        """For a bipartite graph: 0 for each node of the first column, 1 for the second."""
+        return self.file.sides
+
+    def save(self, path: str | os.PathLike[str] = "model.n2b") -> None:
+        write_file(path, self.file.raw)
+
+    def _indices(self, given: ArrayLike) -> NDArray[np.uint32]:
+        nodes = np.asarray(given)
+        if nodes.size and nodes.dtype.kind not in "iu":
+            raise N2BError(f"node indices must be integers, not {nodes.dtype}; model.index(name) gives a name's")
+        # The runtime checks the upper bound; this catches only what the cast would wrap.
+        if nodes.size and not 0 <= np.bitwise_or.reduce(nodes, axis=None) <= n2b.NO_NODE:
+            self.fail(n2b.BAD_INDEX)
+        return nodes.astype(np.uint32, order="C", copy=False)
+
+    def scores(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.int32]:
+        """The integer scores of pairs of indices: the same on every device. The two arrays broadcast."""
+        first, second = self._indices(sources), self._indices(targets)
+        if first.shape != second.shape:
+            try:
+                first, second = (both.copy() for both in np.broadcast_arrays(first, second))
+            except ValueError:
+                raise N2BError(f"sources and targets differ in shape: {first.shape} and {second.shape}") from None
+        scores = np.empty(first.shape, np.int32)
+
+        def score(start: int, end: int) -> None:
+            left, right, out = (part.ctypes.data + 4 * start for part in (first, second, scores))
+            self.call(self.c.n2b_score_pairs, self.handle, left, right, end - start, out)
+
+        _share(score, scores.size, threads, nodes_each=16)
+        return scores
+
+    def _to_logits(self, scores: NDArray[np.int32]) -> NDArray[np.float32]:
+        logits = scores.astype(np.float32)
+        logits *= self._unit
+        return logits
+
+    def logits(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.float32]:
+        return self._to_logits(self.scores(sources, targets, threads))
+
+    def probabilities(self, logits: ArrayLike) -> NDArray[np.float32]:
+        """What a device would report for these logits."""
+        exact = np.asarray(logits, np.float64)
+        distinct, places = np.unique(np.clip(exact, -16, 16) * 2**self.shift, return_inverse=True)
+        table = np.array([self.probability(int(score)) for score in distinct], np.float32)
+        return table[places].reshape(exact.shape)
+
+    def top_k(self, sources: ArrayLike, k: int = 10, threads: int = 1) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """Each source's best targets and their logits, best first, without itself and its known links.
+
+        `k` is cut to the number of other nodes. A row with fewer targets ends in index -1 and logit -inf.
+        """
+        if not (type(k) is int and 0 < k < self.nodes):
+            k = self.clamp(k)
+        nodes = self._packed(sources)
+        count = len(nodes) // 4
+        hits = bytearray(8 * count * k or 1)
+        address = addressof(c_char.from_buffer(hits))
+        if threads == 1 or count == 1:
+            if status := self._top_k_many(self.handle, nodes, count, address, k):
+                self.fail(status)
+        else:
+            self._top_k_on_threads(nodes, address, k, threads)
+        shape, strides = (count, k), (8 * k, 8)
+        indices = np.ndarray(shape, np.int32, hits, 0, strides).astype(np.int64)
+        logits = self._to_logits(np.ndarray(shape, np.int32, hits, 4 * (len(hits) > 1), strides))
+        if _NO_HIT in hits:
+            logits[indices < 0] = -np.inf
+        return indices, logits
+
+    def _top_k_on_threads(self, nodes: bytes, address: int, k: int, threads: int) -> None:
+        def search(start: int, end: int) -> None:
+            self.call(
+                self._top_k_many, self.handle, nodes[4 * start : 4 * end], end - start, address + 8 * k * start, k
+            )
+
+        _share(search, len(nodes) // 4, threads, nodes_each=self.nodes + 4096)
+
+    def _packed(self, sources: Any) -> bytes:
+        try:
+            if len(sources) <= _FEW:
+                return array("I", sources.tolist() if type(sources) is np.ndarray else list(sources)).tobytes()
+        except (TypeError, OverflowError):
+            pass  # the general way gives the right result or error
+        return self._indices(sources).tobytes()
+
+    def class_logits(self, nodes: ArrayLike) -> NDArray[np.float32]:
+        """len(nodes) x len(self.classes)."""
+        rows = [self.raw_classes(node) for node in self._indices(nodes).ravel().tolist()]
+        return self._to_logits(np.array(rows, np.int32).reshape(len(rows), len(self.classes)))
+
+
+def _share(work: Callable[[int, int], None], count: int, threads: int, nodes_each: int) -> None:
+    """Run `work` over ranges that cover `count` items. ctypes lets go of the GIL, so the threads do run together."""
+    if threads < 1:
+        raise N2BError(f"threads must be at least 1, not {threads}")
+    threads = min(threads, count, count * nodes_each // _NODES_PER_THREAD)
+    if threads <= 1:
+        return work(0, count)
+    (_, own_end), *others = pairwise(count * part // threads for part in range(threads + 1))
+    with ThreadPoolExecutor(len(others)) as pool:
+        running = [pool.submit(work, *bounds) for bounds in others]
+        work(0, own_end)
+    for job in running:
+        job.result()
