@@ -40,10 +40,11 @@ def measure_source(core: Core, source: Path) -> RuntimeCost:
     with tempfile.TemporaryDirectory() as scratch:
         image = Path(scratch, "image.elf")
         run_compiler([*gcc, *compile_flags(core), source, "-nostdlib", "-Wl,--entry=0", "-lgcc", "-o", image])
-        text, data, bss = map(int, run_compiler([f"{binutils}size", image]).splitlines()[1].split()[:3])
+        sections = dict(re.findall(r"^\.(\S+) +(\d+)", run_compiler([f"{binutils}size", "-A", image]), re.MULTILINE))
         functions = _read_functions(run_compiler([f"{binutils}objdump", "-d", "--no-show-raw-insn", image]))
     stack, chain = max(_deepest(functions, name, ()) for name in functions)
-    return RuntimeCost(text + data, data + bss, stack, chain)
+    text, constants, data, bss = (int(sections.get(name, 0)) for name in ("text", "rodata", "data", "bss"))
+    return RuntimeCost(text + constants + data, data + bss, stack, chain)
 
 
 def _read_functions(disassembly: str) -> dict[str, _Function]:

@@ -1,8 +1,10 @@
 """Building C programs for any core in the board table."""
 
 import os
+import platform
 import shutil
 import subprocess
+import sys
 import sysconfig
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,6 +21,15 @@ class MissingToolError(N2BError):
 
 class BuildError(N2BError):
     """The compiler refused the sources."""
+
+
+def host_architecture() -> str:
+    """As the board table names it, on an ARM Linux machine; otherwise "host"."""
+    machine = platform.machine() if sys.platform == "linux" else ""
+    if machine == "aarch64" and sys.maxsize > 2**32:
+        return "aarch64"
+    # A 32-bit Pi OS may run on a 64-bit kernel.
+    return {"aarch64": "armv7", "armv8l": "armv7", "armv7l": "armv7", "armv6l": "armv6"}.get(machine, "host")
 
 
 def find_program(name: str) -> str | None:

@@ -1,0 +1,38 @@
+"""names.csv: the name of each node index, for exports that cannot tell it themselves."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from firmware_export.csv_text import guard, unguard
+from firmware_export.exporters.manifest import read_manifest
+from firmware_export.model.file import ModelFile
+from firmware_export.runtime.n2b import SIDES
+
+NAMES_TABLE = "names.csv"
+
+
+def names_csv(file: ModelFile, names: Sequence[str]) -> bytes:
+    columns: dict[str, Sequence[object]] = {"index": range(file.nodes), "name": [guard(name) for name in names]}
+    if file.sides is not None:
+        columns["side"] = [SIDES[side] for side in file.sides.tolist()]
+    text = io.StringIO()
+    writer = csv.writer(text)  # its CRLF line ends make it quote a name that holds either character
+    writer.writerow(columns)
+    writer.writerows(zip(*columns.values(), strict=True))
+    return text.getvalue().encode()
+
+
+def read_names(folder: Path) -> list[str]:
+    with (folder / NAMES_TABLE).open(encoding="utf-8", newline="") as table:
+        return [unguard(row["name"]) for row in csv.DictReader(table)]
+
+
+def names_beside(model_path: Path) -> list[str] | None:
+    """The names that an earlier export left out of this model and put beside it."""
+    folder = model_path.parent
+    manifest = read_manifest(folder)
+    if manifest and manifest.is_intact(folder, model_path.name) and manifest.is_intact(folder, NAMES_TABLE):
+        return read_names(folder)
+    return None

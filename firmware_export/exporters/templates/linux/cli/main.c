@@ -1,0 +1,62 @@
+/* The `n2b` command. SPDX-License-Identifier: MIT */
+#include "cli.h"
+
+static const char usage[] =
+    "usage: n2b COMMAND [OPTIONS]\n"
+    "\n"
+    "  score A B | --pairs FILE    the probability of a link; FILE may be - for standard input\n"
+    "  check A B | --pairs FILE    whether a link is known, plausible, unusual, or has an unknown node\n"
+    "      --false-alarms RATE     the share of genuine links that may be flagged (default 0.01)\n"
+    "  recommend NODE...           the likeliest new links\n"
+    "      -k COUNT                how many (default 10)\n"
+    "      --neighbours A,B,C      for a new node with these links, in place of NODE\n"
+    "      --exclude A,B,C         never these\n"
+    "      --among A,B,C           only these\n"
+    "  classify NODE... [-k COUNT] a node's likeliest classes\n"
+    "  patch FILE -o NEW           write the model that a patch from `n2b-edge diff` leads to\n"
+    "  selftest                    compare this board's answers with the host's\n"
+    "  bench                       time this board, as JSON for `n2b-edge report --timings`\n"
+    "\n"
+    "  -m, --model FILE            default: model.n2b here, or else beside this program\n"
+    "  --ram SIZE                  read the model through at most this much memory, such as 4KiB or 1MiB\n"
+    "  --side left|right           in a bipartite model, the column that A or NODE is from (default left)\n"
+    "  --                          what follows is names, even if it starts with a dash\n"
+    "\n"
+    "A model exported without its names' text calls the node of index 7 @7; names.csv has the names.\n";
+
+static const struct {
+    const char *name, *options;
+    void (*run)(const Options *);
+} commands[] = {
+    {"score", "--model --ram --side --pairs ", score_command},
+    {"check", "--model --ram --side --pairs --false-alarms ", check_command},
+    {"recommend", "--model --ram --side --k --neighbours --exclude --among ", recommend_command},
+    {"classify", "--model --ram --side --k ", classify_command},
+    {"patch", "--model --ram --output ", patch_command},
+    {"selftest", "--model --ram ", selftest_command},
+    {"bench", "--model --ram ", bench_command},
+};
+
+static int asks_for_help(char **words)
+{
+    for (; *words && strcmp(*words, "--"); words++)
+        if (!strcmp(*words, "--help") || !strcmp(*words, "-h")) return 1;
+    return 0;
+}
+
+int main(int count, char **words)
+{
+    if (count < 2 || asks_for_help(words + 1)) {
+        fputs(usage, count < 2 ? stderr : stdout);
+        return count < 2;
+    }
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        if (strcmp(words[1], commands[i].name)) continue;
+        Options options = parse_options(words + 2, commands[i].name, commands[i].options);
+        commands[i].run(&options);
+        print_header();
+        if (fflush(stdout) || ferror(stdout)) fail_on_file("standard output");
+        return 0;
+    }
+    fail("there is no command '%s'; see n2b --help", words[1]);
+}

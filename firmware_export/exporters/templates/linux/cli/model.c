@@ -1,0 +1,114 @@
+/* Opening the model file, and finding its nodes. SPDX-License-Identifier: MIT */
+#include "cli.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Reads longer than this are no faster, so the rest of --ram is left unused. */
+#define USEFUL_BUFFER (128 * 1024)
+
+char *beside(const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    int folder = slash ? (int)(slash - path) + 1 : 0;
+    char *joined = allocate(NULL, (size_t)folder + strlen(name) + 1, 1);
+    sprintf(joined, "%.*s%s", folder, path, name);
+    return joined;
+}
+
+static const char *default_model(void)
+{
+    char program[4096] = "";
+    if (access("model.n2b", F_OK) && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
+        const char *path = beside(program, "model.n2b");
+        if (!access(path, F_OK)) return path;
+    }
+    return "model.n2b";
+}
+
+static int open_file(const char *path, size_t *size)
+{
+    struct stat about;
+    int file = open(path, O_RDONLY | O_NONBLOCK);
+    if (file < 0 || fstat(file, &about)) fail_on_file(path);
+    if (!S_ISREG(about.st_mode)) fail("%s is not a file", path);
+    if (!about.st_size) fail("%s is empty; copy it again", path);
+    *size = (size_t)about.st_size;
+    return file;
+}
+
+const void *map_file(const char *path, size_t *size)
+{
+    int file = open_file(path, size);
+    const void *bytes = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes == MAP_FAILED) fail_on_file(path);
+    close(file);
+    return bytes;
+}
+
+static int read_model(void *file, uint32_t offset, void *out, uint32_t size)
+{
+    return pread(*(int *)file, out, size, offset) != (ssize_t)size;
+}
+
+static n2b_status open_within(Model *model, const char *ram, size_t *file_size)
+{
+    static uint32_t buffer[USEFUL_BUFFER / 4];
+    double allowed = parse_size(ram);
+    size_t size = allowed < sizeof buffer ? (size_t)allowed : sizeof buffer;
+    model->file = open_file(model->path, file_size);
+    /* A budget too small even for the header still learns the width, to say what would do. */
+    n2b_status status = n2b_open_reader(&model->runtime, read_model, &model->file, buffer,
+                                        size < N2B_MIN_BUFFER(0) ? N2B_MIN_BUFFER(0) : size);
+    if (status == N2B_SMALL_BUFFER)
+        fail("--ram %s is too little; this model needs at least %zu bytes", ram, n2b_min_buffer(model->runtime.bits));
+    return status;
+}
+
+void open_model(Model *model, const Options *options)
+{
+    size_t size;
+    n2b_status status;
+    if (options->side && strcmp(options->side, "left") && strcmp(options->side, "right"))
+        fail("--side is left or right, not '%s'", options->side);
+    model->side = options->side && !strcmp(options->side, "right") ? N2B_RIGHT : N2B_LEFT;
+    model->path = options->model ? options->model : default_model();
+    model->bytes = options->ram ? NULL : map_file(model->path, &size);
+    status = options->ram ? open_within(model, options->ram, &size) : n2b_open(&model->runtime, model->bytes, size);
+    if (status == N2B_OK && size != model->runtime.size) status = N2B_DAMAGED;
+    if (status != N2B_OK) fail("%s: %s; copy or export it again", model->path, n2b_status_text(status));
+}
+
+n2b_side other_side(n2b_side side) { return side == N2B_LEFT ? N2B_RIGHT : N2B_LEFT; }
+
+uint32_t look_up(const Model *model, const char *name, n2b_side side)
+{
+    uint32_t node;
+    n2b_status status = n2b_find(&model->runtime, name, strlen(name), side, &node);
+    if (status == N2B_OK) return node;
+    if (status != N2B_UNKNOWN_NAME && status != N2B_ABSENT) require(status);
+    /* A bare 7 could be meant as a name, so an index has a mark. */
+    int is_index = !(model->runtime.parts & N2B_HAS_NAMES) && *name == '@' && parse_whole_number(name + 1, &node);
+    return is_index && node < model->runtime.nodes ? node : N2B_NO_NODE;
+}
+
+uint32_t find_node(const Model *model, const char *name, n2b_side side)
+{
+    uint32_t node = look_up(model, name, side);
+    if (node != N2B_NO_NODE) return node;
+    if (!(model->runtime.parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES)))
+        fail("unknown node '%s': this model has no names, so give an index from @0 to @%lu", name,
+             (unsigned long)model->runtime.nodes - 1);
+    if (look_up(model, name, other_side(side)) != N2B_NO_NODE)
+        fail("unknown node '%s': it is not on the %s side of the graph; see --side", name, side ? "right" : "left");
+    fail("unknown node '%s': it is not in the graph that the model was trained on", name);
+}
+
+const char *node_name(const Model *model, uint32_t node, char out[N2B_MAX_NAME + 1])
+{
+    if (model->runtime.parts & N2B_HAS_NAMES) require(n2b_name(&model->runtime, node, out, N2B_MAX_NAME + 1));
+    else sprintf(out, "@%lu", (unsigned long)node);
+    return out;
+}

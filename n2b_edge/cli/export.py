@@ -1,0 +1,45 @@
+"""`n2b-edge export`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from n2b_edge.cli.options import DEFAULT_MODEL, ModelPath
+
+
+def run(
+    target: Annotated[
+        str, typer.Option(metavar="NAME", help="rpi (64-bit), rpi32, rpi-zero, pico, cortex-m4, c, onnx or npz.")
+    ],
+    model: ModelPath = DEFAULT_MODEL,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.  [default: n2b-TARGET]")
+    ] = None,
+    budget: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SIZE",
+            help="The most bytes for the whole model, as 256KiB, 1.5MB or 200k.  "
+            "[default: what a microcontroller's flash has room for]",
+        ),
+    ] = None,
+    names: Annotated[str, typer.Option(metavar="FORM", help="Keep node names full, hashed or none.")] = "full",
+    links: Annotated[bool, typer.Option(help="Keep the known links, which searches leave out.")] = True,
+    prefix: Annotated[str, typer.Option(metavar="NAME", help="Starts the model's names in C.")] = "n2b",
+    prebuilt: Annotated[bool, typer.Option(help="For a Pi, add a ready program if a cross-compiler is here.")] = True,
+) -> None:
+    """Write a folder that runs the model on a board, in C, in ONNX or in numpy."""
+    from firmware_export.exporters.export import export
+
+    done = export(model, target, output, budget=budget, names=names, links=links, prefix=prefix, prebuilt=prebuilt)
+    for note in done.notes:
+        print(f"note: {note}", file=sys.stderr)
+    file = done.file
+    print(f"wrote {done.folder}: {file.nodes:,} nodes at {file.bits} bits, {file.size:,} bytes", file=sys.stderr)
+    print(
+        f"next: read {done.folder / 'README.md'}, or run: n2b-edge verify {shlex.quote(str(done.folder))}",
+        file=sys.stderr,
+    )
