@@ -1,0 +1,157 @@
+"""The link head and the class heads as ONNX graphs of standard operators, bit for bit as the runtime computes them."""
+
+import json
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from firmware_export.errors import N2BError
+from firmware_export.model.data import CLASS_PLANES
+from firmware_export.model.file import ModelFile
+from firmware_export.runtime.n2b import PROBABILITY_ONE
+
+OPSET = 18  # the first with bitwise operators
+IR_VERSION = 8  # onnx would stamp its own, which older runtimes refuse
+MAX_TABLE_BYTES = 2**31 - 2**20  # protobuf ends at 2 GiB, and the graph itself needs a little of that
+_STEPS_PER_LOGIT = 256  # the runtime's probability is constant within a step
+_LAST_STEP = 11 * _STEPS_PER_LOGIT  # and beyond this one
+
+
+class _Graph:
+    """Collects operators. Each method returns the name of the value that it adds."""
+
+    def __init__(self) -> None:
+        self.operators: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def constant(self, value: ArrayLike, dtype: DTypeLike = np.int64, name: str = "") -> str:
+        name = name or f"constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value, dtype), name))
+        return name
+
+    def apply(self, operator: str, *inputs: str, output: str = "", name: str = "", **attributes: object) -> str:
+        output = output or f"{operator.lower()}_{len(self.operators)}"
+        self.operators.append(helper.make_node(operator, inputs, [output], name or output, **attributes))  # type: ignore[arg-type]
+        return output
+
+    def cast(self, value: str, to: int) -> str:
+        return self.apply("Cast", value, to=to)
+
+    def serialise(self, name: str, inputs: list[str], shape: list[str | int], metadata: dict[str, str]) -> bytes:
+        graph = helper.make_graph(
+            self.operators,
+            name,
+            [helper.make_tensor_value_info(value, TensorProto.INT64, ["batch"]) for value in inputs],
+            [helper.make_tensor_value_info(value, TensorProto.FLOAT, shape) for value in ("logit", "probability")],
+            self.constants,
+        )
+        opsets = [helper.make_opsetid("", OPSET)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="n2b-edge")
+        helper.set_model_props(model, metadata)
+        return bytes(model.SerializeToString())
+
+
+def onnx_bytes(file: ModelFile) -> bytes:
+    """model.onnx: `source` and `target` node indices in, each pair's `logit` and `probability` out."""
+    head, words, graph = file.head, -(-file.bits // 64), _Graph()
+    _check_size(file, file.nodes * (8 * words + 1))
+    padded = np.pad(file.codes, ((0, 0), (0, 8 * words - file.bits // 8)))
+    codes = graph.constant(padded.view("<u8"), np.uint64, "codes")
+    biases = graph.constant(file.biases, np.uint8, "biases")
+
+    # Without this, one target would be broadcast over many sources.
+    batch = graph.apply("Shape", "source")
+    matched = graph.apply("Reshape", "target", batch, allowzero=1, name="source and target must have one length")
+    source_code, source = _look_up(graph, codes, "source", "source", file.nodes)
+    target_code, target = _look_up(graph, codes, matched, "target", file.nodes)
+    distance = _count_ones(graph, graph.apply("BitwiseXor", source_code, target_code), words)
+    both = [graph.cast(graph.apply("Gather", biases, node), TensorProto.INT32) for node in (source, target)]
+
+    gain = graph.apply("Mul", graph.apply("Add", *both), graph.constant(head.bias_weight, np.int32))
+    loss = graph.apply("Mul", distance, graph.constant(head.weight, np.int32))
+    identical = graph.constant(head.weight * head.bits + head.intercept, np.int32)
+    _add_outputs(graph, graph.apply("Add", graph.apply("Sub", gain, loss), identical), file)
+    return graph.serialise("link_score", ["source", "target"], ["batch"], _identity(file))
+
+
+def classify_onnx_bytes(file: ModelFile) -> bytes:
+    """classify.onnx: `node` indices in, a row of each class's `logit` and `probability` out."""
+    classes, graph = file.head.classes, _Graph()
+    if classes is None:
+        raise N2BError("this model has no classes; train it with --labels")
+    _check_size(file, file.codes.nbytes + len(classes.steps) * (file.bits + 8 + len(json.dumps(file.class_names))))
+    code, _ = _look_up(graph, graph.constant(file.codes, np.uint8, "codes"), "node", "node", file.nodes)
+    bits_of_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+    bits = graph.apply("Gather", graph.constant(bits_of_byte, np.uint8), graph.cast(code, TensorProto.INT32))
+    bits = graph.apply("Reshape", bits, graph.constant([0, file.bits]))
+
+    # Summed over the planes, a set bit agrees by its level and a clear one by 15 - level: one matrix product.
+    levels = sum(np.unpackbits(classes.planes[:, plane], axis=1) << plane for plane in range(CLASS_PLANES))
+    clear = 2**CLASS_PLANES - 1 - np.asarray(levels, np.int8)
+    gains = graph.apply("MatMulInteger", bits, graph.constant((np.asarray(levels) - clear).T, np.int8, "class_weights"))
+    agreement = graph.apply("Add", gains, graph.constant(clear.sum(axis=1), np.int32))
+    scaled = graph.apply("Mul", agreement, graph.constant(classes.steps, np.int32, "class_steps"))
+    _add_outputs(graph, graph.apply("Add", scaled, graph.constant(classes.intercepts, np.int32)), file)
+    metadata = _identity(file) | {"classes": json.dumps(file.class_names)}
+    return graph.serialise("classify", ["node"], ["batch", len(classes.steps)], metadata)
+
+
+def _check_size(file: ModelFile, table_bytes: int) -> None:
+    if table_bytes > MAX_TABLE_BYTES:
+        raise N2BError(
+            f"{file.nodes:,} nodes at {file.bits} bits need {table_bytes:,} bytes, and an ONNX file ends at 2 GiB; "
+            "cut the codes with --budget, or use --target c"
+        )
+
+
+def _identity(file: ModelFile) -> dict[str, str]:
+    return {"nodes": str(file.nodes), "bits": str(file.bits), "checksum": str(file.runtime.checksum)}
+
+
+def _look_up(graph: _Graph, codes: str, indices: str, role: str, nodes: int) -> tuple[str, str]:
+    """The codes of some nodes, and their indices. Gather counts a negative one from the end, so that is moved past it."""
+    is_negative = graph.apply("Less", indices, graph.constant(0))
+    checked = graph.apply("Where", is_negative, graph.constant(nodes), indices)
+    # onnxruntime quotes the operator's name in its error.
+    return graph.apply("Gather", codes, checked, name=f"{role} must be from 0 to {nodes - 1}"), checked
+
+
+def _count_ones(graph: _Graph, rows: str, words: int) -> str:
+    """The set bits in each row of 64-bit words.
+
+    BitShift takes only unsigned types, and onnxruntime before 1.22 adds only signed ones: hence the casts.
+    """
+
+    def shifted(value: str, by: int) -> str:
+        moved = graph.apply("BitShift", value, graph.constant(by, np.uint64), direction="RIGHT")
+        return graph.cast(moved, TensorProto.INT64)
+
+    def unsigned(value: str) -> str:
+        return graph.cast(value, TensorProto.UINT64)
+
+    def masked(value: str, byte: int) -> str:
+        return graph.apply("BitwiseAnd", value, graph.constant(byte * 0x0101010101010101))
+
+    flat = graph.apply("Reshape", rows, graph.constant([-1]))
+    pairs = graph.apply("Sub", graph.cast(flat, TensorProto.INT64), masked(shifted(flat, 1), 0x55))
+    nibbles = graph.apply("Add", masked(pairs, 0x33), masked(shifted(unsigned(pairs), 2), 0x33))
+    bytes_ = masked(graph.apply("Add", nibbles, shifted(unsigned(nibbles), 4)), 0x0F)
+    counts = shifted(unsigned(graph.apply("Mul", bytes_, graph.constant(0x0101010101010101))), 56)
+    table = graph.apply("Reshape", graph.cast(counts, TensorProto.INT32), graph.constant([-1, words]))
+    return graph.apply("ReduceSum", table, graph.constant([1]), keepdims=0)
+
+
+def _add_outputs(graph: _Graph, score: str, file: ModelFile) -> None:
+    """`logit`, and `probability` from a table of the runtime's own answers."""
+    unit, step = 2.0**-file.head.shift, 2**file.head.shift // _STEPS_PER_LOGIT
+    graph.apply("Mul", graph.cast(score, TensorProto.FLOAT), graph.constant(unit, np.float32), output="logit")
+
+    # Gather counts negative steps from the table's end.
+    steps = [*range(_LAST_STEP + 1), *range(-_LAST_STEP, 0)]
+    answers = [round(PROBABILITY_ONE * file.runtime.probability(at * step)) for at in steps]
+    table = graph.cast(graph.constant(answers, np.uint16, "probabilities"), TensorProto.FLOAT)
+    table = graph.apply("Mul", table, graph.constant(1 / PROBABILITY_ONE, np.float32))
+    scaled = graph.apply("Mul", "logit", graph.constant(_STEPS_PER_LOGIT, np.float32))
+    bounded = graph.apply("Clip", scaled, *(graph.constant(end, np.float32) for end in (-_LAST_STEP, _LAST_STEP)))
+    graph.apply("Gather", table, graph.cast(bounded, TensorProto.INT32), output="probability")
