@@ -136,9 +136,9 @@ class Model(n2b.Model):
 
     def _packed(self, sources: Any) -> bytes:
         try:
-            if len(sources) <= _FEW:
-                return array("I", sources.tolist() if type(sources) is np.ndarray else list(sources)).tobytes()
-        except (TypeError, OverflowError):
+            if len(sources) <= _FEW and (type(sources) is list or sources.dtype.kind in "iu"):
+                return array("I", sources if type(sources) is list else sources.tolist()).tobytes()
+        except (AttributeError, TypeError, OverflowError):
             pass  # the general way gives the right result or error
         return self._indices(sources).tobytes()
 

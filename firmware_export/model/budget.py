@@ -58,7 +58,7 @@ def apply(file: ModelFile, cut: Cut) -> ModelFile:
         sections["block_codes"], sections["block_reaches"] = block_index(codes, file.biases, heads[-1])
     header = {name: file.header[name] for name in layout.HEADER.names or ()} | {"bits": cut.bits}
     if names == "none":
-        header |= {"flags": 0, "name_seed": 0, "name_slots": 0}
+        header |= {"parts": 0, "name_seed": 0, "name_slots": 0}
     if names == "hashed" != name_form(file):
         return _with_hashed_names(file, header, sections)
     return ModelFile(assemble(header, sections))

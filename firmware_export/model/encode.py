@@ -12,9 +12,10 @@ from firmware_export.errors import N2BError
 from firmware_export.model import layout, name_table, records
 from firmware_export.model.blocks import block_index
 from firmware_export.model.data import MAX_CLASSES, MAX_NODES, Head, ModelData, check_bits
-from firmware_export.runtime.n2b import SIDES_SHARE_NAMES, library
+from firmware_export.runtime import n2b
 
 Sections = dict[str, bytes]
+_PARTS = {"names": n2b.HAS_NAMES, "name_hashes": n2b.HAS_NAME_HASHES, "links": n2b.HAS_LINKS, "sides": n2b.IS_BIPARTITE}
 
 
 def encode(data: ModelData) -> bytes:
@@ -34,7 +35,7 @@ def encode(data: ModelData) -> bytes:
     if data.names is not None:
         text, offsets = records.join_text(data.names)
         hashes = name_table.hash_names(text, offsets, seed=0)
-        header["flags"] = SIDES_SHARE_NAMES * _sides_share_names(data.names, hashes, data.sides)
+        header["parts"] = n2b.SIDES_SHARE_NAMES * _sides_share_names(data.names, hashes, data.sides)
         header["name_slots"] = name_table.slot_count(nodes, data.name_slots)
         sections["name_table"] = name_table.pack_table(hashes, header["name_slots"])
         sections["names"] = records.pack_records(text, offsets)
@@ -85,5 +86,7 @@ def assemble(fields: Mapping[str, Any], sections: Sections) -> bytes:
     for name, value in {**fields, "magic": layout.MAGIC, "version": layout.VERSION, "size": len(file)}.items():
         header[name] = value
     header["offsets"] = offsets
-    header["checksum"] = library().n2b_checksum(file.ctypes.data, len(file))
+    header["parts"] &= n2b.SIDES_SHARE_NAMES
+    header["parts"] |= sum(bit for name, bit in _PARTS.items() if sections.get(name))
+    header["checksum"] = n2b.library().n2b_checksum(file.ctypes.data, len(file))
     return file.tobytes()

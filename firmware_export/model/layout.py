@@ -37,7 +37,7 @@ HEADER = np.dtype(
         ("nodes", "<u4"),
         ("bits", "<u4"),
         ("classes", "<u4"),
-        ("flags", "<u4"),
+        ("parts", "<u4"),
         ("name_seed", "<u4"),
         ("name_slots", "<u4"),
         ("newcomer_biases", "u1", 8),

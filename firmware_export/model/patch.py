@@ -30,8 +30,8 @@ def diff(old: ModelFile, new: ModelFile) -> bytes:
     for change in _changes(old, new):
         patch += _operation(old.raw, change.at - position, change)
         position = change.end
-    if position < old.size:
-        patch += _operation(old.raw, old.size - position, Change(old.size, old.size, b""))
+    if position < old.size:  # the result is complete once the rest is copied, so this operation needs no operands
+        patch += _operation(old.raw, old.size - position, Change(old.size, old.size, b""))[:-2]
     return bytes(patch)
 
 

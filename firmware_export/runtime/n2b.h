@@ -73,7 +73,7 @@ typedef struct {
     uint32_t parts;
     /* Private. */
     int32_t weight, bias_weight, intercept;
-    uint32_t name_seed, name_slots, kernel;
+    uint32_t kernel;
     uint32_t section[14]; /* each section's offset, then the end of the last */
     const uint8_t *bytes;
     struct n2b_reader *reader;
@@ -189,13 +189,13 @@ typedef struct {
     const n2b_filter *filter; /* NULL after begin; set it before the first step */
     uint32_t found;           /* hits written, once a step has returned N2B_OK */
     /* Private. */
+    uint8_t bias, side, phase, ascending;
+    n2b_probe probe;
+    n2b_links links;
     const n2b_model *model;
     const n2b_newcomer *newcomer;
     n2b_hit *hits;
-    n2b_probe probe;
-    n2b_links links;
     uint32_t k, node, position, open_blocks;
-    uint8_t bias, side, phase, ascending;
 } n2b_search;
 
 n2b_status n2b_search_begin(n2b_search *search, const n2b_model *model, uint32_t node, n2b_hit *hits, uint32_t k);
@@ -211,16 +211,16 @@ n2b_status n2b_search_step(n2b_search *search, uint32_t nodes);
 typedef int (*n2b_write_fn)(void *context, uint32_t offset, const void *bytes, uint32_t size);
 
 typedef struct { /* private */
+    uint8_t value_bits, state, status;
     const n2b_model *base;
     n2b_write_fn write;
     void *context;
     uint8_t *page;
     uint32_t page_size, capacity, filled, written, base_at, size, checksum, lanes[4], value, literals;
-    uint8_t value_bits, state, status;
 } n2b_patch;
 
 /* Builds a new model from `base` and a patch from `n2b-edge diff`, which may arrive in pieces of any size. Writes
- * ascend in whole pages (a multiple of 16 bytes; the last may be short) and stay within `capacity`. The base is only
+ * ascend in whole pages (a multiple of 16 bytes, from 32; the last may be short) and stay within `capacity`. The base is only
  * read, so it survives a cut at any point. */
 n2b_status n2b_patch_begin(n2b_patch *patch, const n2b_model *base, n2b_write_fn write, void *context,
                            uint32_t capacity, void *page, uint32_t page_size);

@@ -34,7 +34,8 @@ MAX_NAME_BYTES = 1024
 PROBABILITY_ONE = 65536
 NO_NODE = 0xFFFFFFFF
 HAS_NAMES, HAS_NAME_HASHES, HAS_LINKS, IS_BIPARTITE, SIDES_SHARE_NAMES = 1, 2, 4, 8, 16
-OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, _, SMALL_BUFFER, IO_FAILED, UNKNOWN_NAME, BAD_INDEX, ABSENT = range(11)
+OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED = range(6)
+SMALL_BUFFER, IO_FAILED, UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE = range(6, 12)
 
 
 class N2BError(ValueError):
@@ -218,6 +219,8 @@ class Model:
     def fail(self, status: int, absent: str = "") -> None:
         if status == BAD_INDEX:
             raise NodeIndexError(f"node index out of range: this model's run from 0 to {self.nodes - 1}")
+        if status == IO_FAILED:
+            raise N2BError(f"cannot read {self._label}: it was changed or removed while in use")
         raise N2BError(absent if status == ABSENT and absent else self.c.n2b_status_text(status).decode())
 
     @property
@@ -405,6 +408,10 @@ class Model:
         status = self._run(self.c.n2b_patch_feed, byref(state), patch, len(patch))
         if status in (MORE, DAMAGED, SMALL_BUFFER):
             raise N2BError("the patch is damaged or cut short; copy it again")
+        if status == NOT_A_MODEL:
+            raise N2BError("this is not an n2b patch; make one with `n2b-edge diff`")
+        if status == WRONG_BASE:
+            raise N2BError(f"the patch was made for another model than {self._label}")
         if status != OK:
             self.fail(status)
         return bytes(result)

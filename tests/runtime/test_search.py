@@ -117,7 +117,7 @@ def test_a_failed_read_is_an_error_not_an_answer(tmp_path):
     path.write_bytes(encode(random_model(5003)))
     model = n2b.Model(path, ram="1KiB")
     path.write_bytes(b"")
-    with pytest.raises(N2BError, match="read or write failed"):
+    with pytest.raises(N2BError, match="cannot read"):
         model.recommend("n5")
     model.close()
 

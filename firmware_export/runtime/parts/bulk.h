@@ -1,5 +1,5 @@
 /* ---- In bulk, for hosts and Pis ---- */
-#ifndef N2B_SMALL
+#if !N2B_SMALL
 
 enum { SEARCHES_AT_ONCE = 32, TILE_BYTES = 1 << 18 }; /* a tile of codes stays in cache while each search reads it */
 
@@ -7,7 +7,7 @@ PUBLIC n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources
                                  uint32_t k) {
     n2b_search searches[SEARCHES_AT_ONCE];
     while (count) {
-        uint32_t batch = count < SEARCHES_AT_ONCE ? (uint32_t)count : SEARCHES_AT_ONCE, index, rank;
+        uint32_t batch = count < SEARCHES_AT_ONCE ? (uint32_t)count : (uint32_t)SEARCHES_AT_ONCE, index, rank;
         n2b_status status = N2B_OK;
         int more = 1;
         for (index = 0; index < batch && status == N2B_OK; index++)

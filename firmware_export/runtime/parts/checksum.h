@@ -15,23 +15,16 @@ static void checksum_begin(uint32_t lanes[4], uint32_t size) {
     lanes[3] = size - PRIME_1;
 }
 
-HOT uint32_t checksum_round(uint32_t lane, const uint8_t *bytes) {
-    lane = rotate(lane + little_endian(bytes) * PRIME_2, 13) * PRIME_1;
+static void checksum_add(uint32_t *RESTRICT lanes, const uint8_t *RESTRICT bytes, uint32_t size) {
+    uint32_t lane, sum;
+    for (; size >= 16; size -= 16)
+        for (lane = 0; lane < 4; lane++, bytes += 4) {
+            sum = rotate(lanes[lane] + little_endian(bytes) * PRIME_2, 13) * PRIME_1;
 #ifdef N2B_X86
-    __asm__("" : "+r"(lane)); /* keeps it scalar: SSE2 has no 32-bit multiply */
+            __asm__("" : "+r"(sum)); /* keeps it scalar: SSE2 has no 32-bit multiply */
 #endif
-    return lane;
-}
-
-static void checksum_add(uint32_t lanes[4], const uint8_t *bytes, uint32_t size) {
-    uint32_t a = lanes[0], b = lanes[1], c = lanes[2], d = lanes[3];
-    for (; size >= 16; size -= 16, bytes += 16) {
-        a = checksum_round(a, bytes);
-        b = checksum_round(b, bytes + 4);
-        c = checksum_round(c, bytes + 8);
-        d = checksum_round(d, bytes + 12);
-    }
-    lanes[0] = a, lanes[1] = b, lanes[2] = c, lanes[3] = d;
+            lanes[lane] = sum;
+        }
 }
 
 static uint32_t avalanche(uint32_t hash) {

@@ -1,19 +1,24 @@
 /* ---- What a model keeps of its graph: sides and known links ---- */
 
-/* A node's side. Sets `*run_end` to the next index at which the side changes. */
-static uint32_t side_run(const n2b_model *model, uint32_t node, uint32_t *run_end) {
-    uint32_t at, side = N2B_LEFT;
-    for (at = model->section[SIDES]; at < model->section[SIDES + 1]; at += 4, side ^= 1) {
-        *run_end = smaller(word_at(model, at), model->nodes);
-        if (node < *run_end) return side;
+/* A bit for each node of a block that lies on the right side. If given, `*run_end` is set to the next block whose
+ * answer may differ. */
+static uint32_t right_in_block(const n2b_model *model, uint32_t block, uint32_t *run_end) {
+    uint32_t at, mask = 0, next = N2B_NO_NODE;
+    for (at = model->section[SIDES]; at < model->section[SIDES + 1]; at += 4) {
+        uint32_t change = word_at(model, at);
+        if (change / BLOCK > block) {
+            next = smaller(next, change / BLOCK);
+            break;
+        }
+        if (change / BLOCK == block) next = block + 1;
+        mask ^= 0xFFFFFFFFu << (change / BLOCK == block ? change % BLOCK : 0);
     }
-    *run_end = model->nodes;
-    return side;
+    if (run_end) *run_end = next;
+    return mask;
 }
 
-static uint32_t side_of(const n2b_model *model, uint32_t node) {
-    uint32_t run_end;
-    return side_run(model, node, &run_end);
+HOT uint32_t side_of(const n2b_model *model, uint32_t node) {
+    return right_in_block(model, node / BLOCK, NULL) >> node % BLOCK & 1;
 }
 
 PUBLIC n2b_status n2b_side_of(const n2b_model *model, uint32_t node, n2b_side *side) {

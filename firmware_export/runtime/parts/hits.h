@@ -1,7 +1,10 @@
 /* ---- The best k so far: a heap with the worst hit on top ---- */
 
+#define NO_KEY (-0x1000000L) /* below any node's: the heap starts full of these */
+
 INLINE int is_worse(int32_t score, uint32_t node, const n2b_hit *other) {
-    return (score < other->score) | ((score == other->score) & (node > other->node));
+    if (N2B_SMALL) return score != other->score ? score < other->score : node > other->node;
+    return (score < other->score) | ((score == other->score) & (node > other->node)); /* no branch to mispredict */
 }
 
 /* Replaces the top of a heap of `count`. */
@@ -17,28 +20,16 @@ HOT void sink(n2b_hit *heap, uint32_t count, int32_t score, uint32_t node) {
     heap[at].node = node;
 }
 
-HOT void keep_hit(n2b_search *search, int32_t score, uint32_t node) {
-    n2b_hit *heap = search->hits;
-    uint32_t at;
-    if (search->found == search->k) {
-        if (!is_worse(score, node, heap)) sink(heap, search->k, score, node);
-        return;
-    }
-    for (at = search->found++; at && is_worse(score, node, &heap[(at - 1) / 2]); at = (at - 1) / 2) {
-        heap[at].score = heap[(at - 1) / 2].score;
-        heap[at].node = heap[(at - 1) / 2].node;
-    }
-    heap[at].score = score;
-    heap[at].node = node;
-}
-
-/* Sorts best first, and adds `offset` to turn keys into scores. */
-static void sort_hits(n2b_hit *heap, uint32_t count, int32_t offset) {
+/* Sorts best first, adds `offset` to turn keys into scores, and returns how many are real. */
+static uint32_t sort_hits(n2b_hit *heap, uint32_t count, int32_t offset) {
+    uint32_t found = 0;
     while (count--) {
         int32_t score = heap->score;
         uint32_t node = heap->node;
         sink(heap, count, heap[count].score, heap[count].node);
         heap[count].score = score + offset;
         heap[count].node = node;
+        found += node != N2B_NO_NODE;
     }
+    return found;
 }

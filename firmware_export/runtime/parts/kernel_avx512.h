@@ -1,6 +1,11 @@
 /* ---- The AVX-512 VPOPCNTDQ kernel ---- */
 #ifdef N2B_X86
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512vpopcntdq")))
+#ifndef __clang__ /* as C++, GCC 12 warns about its own intrinsics */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 
 /* The differing bits of each 64-bit lane. */
 AVX512 INLINE __m512i avx512_differ(const uint8_t *codes, __m512i query) {
@@ -98,4 +103,7 @@ AVX512 static uint32_t scan_avx512(const n2b_probe *probe, const uint8_t *codes,
     }
 }
 
+#ifndef __clang__
+#pragma GCC diagnostic pop
+#endif
 #endif

@@ -21,7 +21,7 @@ INLINE uint32_t distance_96(const code_word *a, const code_word *b) {
 NOINLINE uint32_t distance_portable(const uint8_t *a, const uint8_t *b, uint32_t words) {
     const code_word *x = as_words(a), *y = as_words(b);
     uint32_t total = 0;
-    for (; words >= 3; words -= 3, x += 3, y += 3) total += distance_96(x, y);
+    for (; !N2B_SMALL && words >= 3; words -= 3, x += 3, y += 3) total += distance_96(x, y);
     while (words--) total += sum_nibbles(count_nibbles(count_pairs(*x++ ^ *y++)));
     return total;
 }

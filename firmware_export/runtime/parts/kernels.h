@@ -1,7 +1,13 @@
 /* ---- Choosing a kernel ---- */
 
-enum { PORTABLE_KERNEL, NEON_KERNEL, AVX2_KERNEL, AVX512_KERNEL, KERNELS }; /* slowest first */
-static const char kernel_names[KERNELS][9] = {"portable", "neon", "avx2", "avx512"};
+enum { PORTABLE_KERNEL, NEON_KERNEL, AVX2_KERNEL, AVX512_KERNEL }; /* slowest first */
+static const char kernel_names[][9] = {
+    "portable",
+#if !N2B_SMALL
+    "neon", "avx2", "avx512",
+#endif
+};
+enum { KERNELS = sizeof kernel_names / sizeof *kernel_names };
 
 static int can_run(uint32_t kernel) {
 #if defined(N2B_X86)

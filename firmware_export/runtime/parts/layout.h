@@ -1,7 +1,6 @@
 /* ---- The file format's constants ---- */
 
 #define MODEL_MAGIC 0x42324E89u /* "\x89N2B" */
-#define PATCH_MAGIC 0x50324E89u /* "\x89N2P" */
 #define MAX_NODES 100000000u
 #define MAX_CLASSES 4096u
 
@@ -13,7 +12,7 @@ enum { /* offsets in the header */
     AT_NODES = 16,
     AT_BITS = 20,
     AT_CLASSES = 24,
-    AT_FLAGS = 28,
+    AT_PARTS = 28,
     AT_NAME_SEED = 32,
     AT_NAME_SLOTS = 36,
     AT_NEWCOMER_BIASES = 40,
@@ -38,7 +37,7 @@ enum { /* sections, in file order */
     SECTIONS
 };
 
-enum { HEAD_SHIFT = 2, HEAD_WEIGHT = 3, HEAD_BIAS_WEIGHT = 4, HEAD_INTERCEPT = 8, HEAD_THRESHOLDS = 12, HEAD_SIZE = 48 };
+enum { HEAD_FACTORS = 2, HEAD_INTERCEPT = 8, HEAD_THRESHOLDS = 12 }; /* offsets in a head */
 
 enum {
     ALIGNMENT = 16,

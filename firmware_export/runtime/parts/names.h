@@ -1,15 +1,26 @@
 /* ---- Names: a table with linear probing leads to a node, whose text or second hash confirms it ---- */
 
 static uint32_t hash_name(const char *name, size_t length, uint32_t seed) {
-    uint32_t hash = avalanche(seed + PRIME_1);
+    uint32_t hash = seed + PRIME_3;
     while (length--) hash = rotate((hash ^ (uint8_t)*name++) * PRIME_1, 13);
     return avalanche(hash);
 }
 
-static int has_name(const n2b_model *model, uint32_t node, const char *name, size_t length) {
+/* hash * slots / 2^32 */
+INLINE uint32_t scale(uint32_t hash, uint32_t slots) {
+#ifdef __ARM_ARCH_6M__ /* it has no long multiply */
+    uint32_t high = 0, bit;
+    for (bit = 1; bit; bit <<= 1) high = (hash & bit ? high + slots : high) >> 1;
+    return high;
+#else
+    return (uint32_t)((uint64_t)hash * slots >> 32);
+#endif
+}
+
+static int has_name(const n2b_model *model, uint32_t node, const char *name, size_t length, uint32_t seed) {
     uint32_t at;
     if (model->parts & N2B_HAS_NAME_HASHES)
-        return word_at(model, model->section[NAME_HASHES] + 4 * node) == hash_name(name, length, ~model->name_seed);
+        return word_at(model, model->section[NAME_HASHES] + 4 * node) == hash_name(name, length, ~seed);
     if (find_record(model, NAMES, node, &at) != length) return 0;
     while (length--)
         if (byte_at(model, at++) != (uint8_t)*name++) return 0;
@@ -17,14 +28,14 @@ static int has_name(const n2b_model *model, uint32_t node, const char *name, siz
 }
 
 PUBLIC n2b_status n2b_find(const n2b_model *model, const char *name, size_t length, n2b_side side, uint32_t *node) {
-    uint32_t slot, size = slot_size(model);
+    uint32_t slot, size = slot_size(model), seed = word_at(model, AT_NAME_SEED);
     *node = N2B_NO_NODE;
-    if (!(model->parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES))) return N2B_ABSENT;
-    slot = (uint32_t)((uint64_t)hash_name(name, length, model->name_seed) * model->name_slots >> 32);
-    for (; (slot + 1) * size <= section_size(model, NAME_TABLE); slot++) {
-        uint32_t held = number_at(model, model->section[NAME_TABLE] + slot * size, size) - 1;
+    if (!(model->parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES))) return outcome(model, N2B_ABSENT);
+    slot = scale(hash_name(name, length, seed), word_at(model, AT_NAME_SLOTS));
+    for (slot *= size; slot < section_size(model, NAME_TABLE); slot += size) {
+        uint32_t held = (word_at(model, model->section[NAME_TABLE] + slot) & 0xFFFFFFFFu >> (32 - 8 * size)) - 1;
         if (held >= model->nodes) break;
-        if (has_name(model, held, name, length) &&
+        if (has_name(model, held, name, length, seed) &&
             (!(model->parts & N2B_SIDES_SHARE_NAMES) || side_of(model, held) == (uint32_t)side)) {
             *node = held;
             return outcome(model, N2B_OK);

@@ -5,16 +5,17 @@
 INLINE int32_t neighbour_vote(const n2b_model *model, uint32_t node) { return 320 - bias_of(model, node); }
 
 /* One byte of the weighted majority; a byte at a time keeps the counters small. The first neighbour settles ties. */
-static uint8_t majority_byte(const n2b_model *model, const n2b_newcomer *newcomer, uint32_t byte) {
+INLINE uint8_t majority_byte(const n2b_model *model, const uint32_t *neighbours, uint32_t count, uint32_t byte) {
     int32_t votes[8];
     uint32_t index, bit, result = 0;
-    for (index = 0; index < newcomer->neighbour_count; index++) {
-        uint32_t node = newcomer->neighbours[index];
-        int32_t vote = 2 * neighbour_vote(model, node) + !index;
-        uint32_t bits = byte_at(model, HEADER_SIZE + node * code_size(model) + byte);
-        for (bit = 0; bit < 8; bit++) votes[bit] = (index ? votes[bit] : 0) + (bits >> bit & 1 ? vote : -vote);
+    for (index = 0; index < count; index++) {
+        int32_t vote = 2 * neighbour_vote(model, neighbours[index]) + !index;
+        uint32_t bits = code_of(model, CODE_WINDOW, neighbours[index])[byte];
+        for (result = bit = 0; bit < 8; bit++) {
+            votes[bit] = (index ? votes[bit] : 0) + (bits >> bit & 1 ? vote : -vote);
+            result |= (uint32_t)(votes[bit] > 0) << bit;
+        }
     }
-    for (bit = 0; bit < 8 && index; bit++) result |= (uint32_t)(votes[bit] > 0) << bit;
     return (uint8_t)result;
 }
 
@@ -33,7 +34,8 @@ PUBLIC n2b_status n2b_derive(const n2b_model *model, const uint32_t *neighbours,
     newcomer->neighbour_count = count;
     newcomer->bias = (uint8_t)byte_at(model, AT_NEWCOMER_BIASES + step);
     newcomer->side = (uint8_t)side;
-    for (index = 0; index < code_size(model); index++) ((uint8_t *)code)[index] = majority_byte(model, newcomer, index);
+    for (index = 0; index < code_size(model); index++)
+        ((uint8_t *)code)[index] = majority_byte(model, neighbours, count, index);
     return outcome(model, N2B_OK);
 }
 

@@ -1,33 +1,21 @@
 /* ---- Applying a patch as it streams in ---- */
 
-enum { /* what the next bytes of the patch are */
-    PATCH_MAGIC_FIELD,
-    PATCH_VERSION,
-    BASE_SIZE,
-    BASE_CHECKSUM,
-    RESULT_SIZE,
-    RESULT_CHECKSUM,
-    OPERATION,
-    SPLIT_GAP,
-    DELETE_COUNT,
-    INSERT_COUNT,
-    LITERALS
-};
+enum { PATCH_HEADER_SIZE = 24 }; /* a state below this counts the header's bytes; the rest say what comes next */
+enum { OPERATION = PATCH_HEADER_SIZE, LITERALS, SPLIT_GAP, DELETE_COUNT, INSERT_COUNT };
 enum { INCREMENT, REPLACE, SPLIT, EDIT }; /* the low two bits of an operation */
 
 PUBLIC n2b_status n2b_patch_begin(n2b_patch *patch, const n2b_model *base, n2b_write_fn write, void *context,
                                   uint32_t capacity, void *page, uint32_t page_size) {
     patch->status = N2B_BAD_ARGUMENT;
-    if (!base->nodes || !write || !page || !page_size || page_size % ALIGNMENT) return N2B_BAD_ARGUMENT;
+    if (!base->nodes || page_size <= CHECKED_FROM || page_size % ALIGNMENT) return N2B_BAD_ARGUMENT;
     patch->base = base;
     patch->write = write;
     patch->context = context;
     patch->page = (uint8_t *)page;
     patch->page_size = page_size;
     patch->capacity = capacity;
-    patch->filled = patch->written = patch->value = patch->value_bits = 0;
-    patch->base_at = CHECKED_FROM;
-    patch->state = PATCH_MAGIC_FIELD;
+    patch->written = patch->value = patch->value_bits = patch->state = 0;
+    patch->base_at = patch->filled = CHECKED_FROM;
     patch->status = N2B_MORE;
     return N2B_OK;
 }
@@ -51,40 +39,29 @@ HOT void emit(n2b_patch *patch, uint32_t byte) {
     if (patch->filled == patch->page_size || patch->written + patch->filled == patch->size) flush_page(patch);
 }
 
-static void emit_word(n2b_patch *patch, uint32_t word) {
-    unsigned bit;
-    for (bit = 0; bit < 32; bit += 8) emit(patch, word >> bit);
-}
-
 static void emit_varint(n2b_patch *patch, uint32_t value) {
     for (; value > 127; value >>= 7) emit(patch, value | 128);
     emit(patch, value);
 }
 
-static n2b_status take_header_field(n2b_patch *patch, uint32_t value) {
-    uint32_t field = patch->state++;
-    if (field == PATCH_MAGIC_FIELD && value != PATCH_MAGIC) return N2B_NOT_A_MODEL;
-    if (field == PATCH_VERSION && value != N2B_FORMAT_VERSION) return value ? N2B_NEWER_FORMAT : N2B_DAMAGED;
-    if (field == BASE_SIZE && value != patch->base->size) return N2B_WRONG_BASE;
-    if (field == BASE_CHECKSUM && value != patch->base->checksum) return N2B_WRONG_BASE;
-    if (field == RESULT_SIZE) {
-        if (value < HEADER_SIZE || value % ALIGNMENT) return N2B_DAMAGED;
-        if (value > patch->capacity) return N2B_SMALL_BUFFER;
-        patch->size = value;
+/* The header is the base's first 16 bytes but for the magic, then the result's size and checksum. */
+static n2b_status take_header_byte(n2b_patch *patch, uint32_t byte) {
+    uint32_t at = patch->state++;
+    if (at < CHECKED_FROM) {
+        patch->page[at] = (uint8_t)byte_at(patch->base, at);
+        if (byte == (at == 3 ? 'P' : patch->page[at])) return N2B_MORE;
+        return at < AT_VERSION ? N2B_NOT_A_MODEL : at < AT_SIZE ? N2B_NEWER_FORMAT : N2B_WRONG_BASE;
     }
-    if (field == RESULT_CHECKSUM) {
-        patch->checksum = value;
-        checksum_begin(patch->lanes, patch->size);
-        emit_word(patch, MODEL_MAGIC);
-        emit_word(patch, N2B_FORMAT_VERSION);
-        emit_word(patch, patch->size);
-        emit_word(patch, value);
-    }
-    return (n2b_status)patch->status;
+    patch->page[at - 8] = (uint8_t)byte;
+    if (patch->state < PATCH_HEADER_SIZE) return N2B_MORE;
+    patch->size = little_endian(patch->page + AT_SIZE);
+    patch->checksum = little_endian(patch->page + AT_CHECKSUM);
+    checksum_begin(patch->lanes, patch->size);
+    if (patch->size < HEADER_SIZE || patch->size % ALIGNMENT) return N2B_DAMAGED;
+    return patch->size > patch->capacity ? N2B_SMALL_BUFFER : N2B_MORE;
 }
 
 static void take_number(n2b_patch *patch, uint32_t value) {
-    static const uint8_t after_operation[] = {OPERATION, LITERALS, SPLIT_GAP, DELETE_COUNT};
     uint32_t state = patch->state, copies;
     patch->state = OPERATION;
     if (state == OPERATION) {
@@ -95,7 +72,7 @@ static void take_number(n2b_patch *patch, uint32_t value) {
         if ((value & 3) == INCREMENT) emit(patch, byte_at(patch->base, patch->base_at) + 1);
         patch->base_at += (value & 3) <= REPLACE;
         patch->literals = 1;
-        patch->state = after_operation[value & 3];
+        patch->state = (uint8_t)(OPERATION + (value & 3));
     } else if (state == SPLIT_GAP) {
         emit_varint(patch, value);
         emit_varint(patch, varint_at(patch->base, &patch->base_at) - value);
@@ -111,19 +88,18 @@ static void take_number(n2b_patch *patch, uint32_t value) {
 PUBLIC n2b_status n2b_patch_feed(n2b_patch *patch, const void *bytes, size_t size) {
     const uint8_t *next = (const uint8_t *)bytes;
     for (; size && patch->status == N2B_MORE; size--, next++) {
-        int in_header = patch->state < OPERATION;
-        uint32_t value;
-        if (patch->state == LITERALS) {
+        if (patch->state < PATCH_HEADER_SIZE)
+            patch->status = (uint8_t)take_header_byte(patch, *next);
+        else if (patch->state == LITERALS) {
             emit(patch, *next);
             if (!--patch->literals) patch->state = OPERATION;
-            continue;
+        } else {
+            patch->value |= (uint32_t)(*next & 127) << patch->value_bits;
+            patch->value_bits += 7;
+            if (*next & 128 && patch->value_bits < 32) continue;
+            take_number(patch, patch->value);
+            patch->value = patch->value_bits = 0;
         }
-        value = patch->value |= (uint32_t)(in_header ? *next : *next & 127) << patch->value_bits;
-        patch->value_bits += in_header ? 8 : 7;
-        if (patch->value_bits < 32 && (in_header || *next & 128)) continue;
-        patch->value = patch->value_bits = 0;
-        if (in_header) patch->status = (uint8_t)take_header_field(patch, value);
-        else take_number(patch, value);
     }
     /* Asked here too, or another call on the base between two feeds would take the blame for a failed read. */
     if (patch->status == N2B_MORE) patch->status = (uint8_t)outcome(patch->base, N2B_MORE);

@@ -2,6 +2,8 @@
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define N2B_SMALL 1 /* flash and stack count for more than speed */
+#else
+#define N2B_SMALL 0
 #endif
 
 #if defined(__GNUC__) && !defined(N2B_PORTABLE)
@@ -17,11 +19,13 @@
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
+#define RESTRICT __restrict
 #define PREFETCH(address) __builtin_prefetch(address)
 typedef uint32_t __attribute__((may_alias)) code_word;
 #else
 #define INLINE static inline
 #define NOINLINE static
+#define RESTRICT
 #define PREFETCH(address) ((void)(address))
 typedef uint32_t code_word;
 #endif
@@ -34,7 +38,7 @@ typedef uint32_t code_word;
 #endif
 
 /* HOT code is copied into its callers where speed counts, and shared where size does. */
-#ifdef N2B_SMALL
+#if N2B_SMALL
 #define HOT NOINLINE
 #else
 #define HOT INLINE
@@ -42,15 +46,15 @@ typedef uint32_t code_word;
 
 INLINE uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
-INLINE uint32_t little_endian(const uint8_t *bytes) {
+HOT uint32_t little_endian(const uint8_t *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
 INLINE const code_word *as_words(const uint8_t *aligned) { return (const code_word *)(const void *)aligned; }
 
 /* The position of the lowest set bit, of which there must be one. */
-INLINE uint32_t lowest_bit(uint32_t mask) {
-#if defined(__GNUC__) && !defined(N2B_SMALL)
+HOT uint32_t lowest_bit(uint32_t mask) {
+#if defined(__GNUC__) && !N2B_SMALL
     return (uint32_t)__builtin_ctz(mask);
 #else
     uint32_t bit = 0;

@@ -1,6 +1,6 @@
 /* ---- Scoring pairs ---- */
 
-INLINE int32_t link_score(const n2b_model *model, int32_t differing_bits, int32_t biases) {
+HOT int32_t link_score(const n2b_model *model, int32_t differing_bits, int32_t biases) {
     return model->weight * ((int32_t)model->bits - differing_bits) + model->bias_weight * biases + model->intercept;
 }
 
@@ -14,7 +14,7 @@ PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *source
                                   int32_t *scores) {
     size_t pair;
     for (pair = 0; pair < count; pair++) {
-#ifndef N2B_SMALL
+#if !N2B_SMALL
         size_t ahead = pair + 16; /* far enough to hide a cache miss */
         if (ahead < count && !model->reader && sources[ahead] < model->nodes && targets[ahead] < model->nodes) {
             PREFETCH(code_of(model, QUERY_WINDOW, sources[ahead]));
@@ -33,18 +33,16 @@ PUBLIC n2b_status n2b_score(const n2b_model *model, uint32_t source, uint32_t ta
     return n2b_score_pairs(model, &source, &target, 1, score);
 }
 
-/* 65536 / (1 + e^x), rounded and at least 1, for x from 0 to 11 in eighths. */
-static const uint16_t logistic_tail[89] = {
-    32768, 30723, 28693, 26695, 24743, 22849, 21025, 19282, 17625, 16062, 14595, 13226, 11955, 10782, 9702, 8714,
-    7812, 6992, 6249, 5577, 4971, 4427, 3938, 3500, 3108, 2758, 2446, 2168, 1921, 1701, 1506, 1333, 1179, 1042, 922,
-    815, 720, 636, 562, 497, 439, 387, 342, 302, 267, 236, 208, 184, 162, 143, 126, 111, 98, 87, 77, 68, 60, 53, 47,
-    41, 36, 32, 28, 25, 22, 19, 17, 15, 13, 12, 10, 9, 8, 7, 6, 6, 5, 4, 4, 3, 3, 3, 2, 2, 2, 2, 1, 1, 1};
+/* 65536 / (1 + e^x), rounded, for x from 0 to 11 in quarters. */
+static const uint16_t logistic_tail[45] = {
+    32768, 28693, 24743, 21025, 17625, 14595, 11955, 9702, 7812, 6249, 4971, 3938, 3108, 2446, 1921, 1506, 1179,
+    922, 720, 562, 439, 342, 267, 208, 162, 126, 98, 77, 60, 47, 36, 28, 22, 17, 13, 10, 8, 6, 5, 4, 3, 2, 2, 1, 1};
 
 PUBLIC uint32_t n2b_probability(const n2b_model *model, int32_t score) {
     uint32_t size = score < 0 ? 0u - (uint32_t)score : (uint32_t)score;
     uint32_t x = smaller(size >> (model->shift - 8), 11 * 256 - 1); /* |logit| in 256ths */
-    uint32_t tail = logistic_tail[x / 32];
-    tail -= (tail - logistic_tail[x / 32 + 1]) * (x % 32) / 32;
+    uint32_t tail = logistic_tail[x / 64];
+    tail -= (tail - logistic_tail[x / 64 + 1]) * (x % 64) / 64;
     return score < 0 ? tail : N2B_PROBABILITY_ONE - tail;
 }
 

@@ -6,61 +6,49 @@ enum { SMALL_WINDOW, QUERY_WINDOW, BIAS_WINDOW, CODE_WINDOW, WINDOWS };
 enum { SMALL_WINDOW_SIZE = 64, READER_SIZE = 96 };
 
 typedef struct {
-    uint32_t place, capacity; /* in the buffer, counted from the reader */
-    uint32_t start, end;      /* the part of the file that it holds */
+    uint32_t place;      /* in the buffer, counted from the reader */
+    uint32_t start, end; /* the part of the file that it holds */
 } window;
 
 struct n2b_reader { /* lies at the start of the caller's buffer */
     n2b_read_fn read;
     void *context;
+    uint32_t failed, nodes; /* how many the code and bias windows hold */
     window windows[WINDOWS];
-    uint32_t failed;
 };
 
 typedef char reader_fits_its_room[sizeof(struct n2b_reader) + 4 <= READER_SIZE ? 1 : -1];
 
-/* Fills a window from `offset` towards `ahead`, as far as it has room. */
-NOINLINE const uint8_t *fetch(struct n2b_reader *reader, window *held, uint32_t offset, uint32_t ahead) {
-    uint8_t *bytes = (uint8_t *)reader + held->place;
-    held->start = offset;
-    held->end = offset + smaller(ahead - offset, held->capacity);
-    if (reader->read(reader->context, offset, bytes, held->end - offset)) {
-        reader->failed = 1;
-        held->end = 0;
+/* The bytes from `offset` up to `end`, which the caller knows to lie in the model and to fit the window. */
+NOINLINE const uint8_t *fetch(const n2b_model *model, unsigned which, uint32_t offset, uint32_t end) {
+    struct n2b_reader *reader = model->reader;
+    window *held;
+    if (!reader) return model->bytes + offset;
+    held = &reader->windows[which];
+    if (end > held->end || offset < held->start) {
+        if (which == SMALL_WINDOW) end = offset + smaller(model->size - offset, SMALL_WINDOW_SIZE);
+        held->start = offset;
+        held->end = end;
+        if (reader->read(reader->context, offset, (uint8_t *)reader + held->place, end - offset)) {
+            reader->failed = 1;
+            held->end = 0;
+        }
     }
-    return bytes;
+    return (const uint8_t *)reader + held->place + (offset - held->start);
 }
 
-/* The bytes from `offset` up to `end`, which the caller knows to lie in the model and to fit the window. */
-HOT const uint8_t *view(const n2b_model *model, unsigned which, uint32_t offset, uint32_t end) {
-    window *held;
-    if (!model->reader) return model->bytes + offset;
-    held = &model->reader->windows[which];
-    if (offset < held->start || end > held->end) return fetch(model->reader, held, offset, end);
-    return (const uint8_t *)model->reader + held->place + (offset - held->start);
+INLINE const uint8_t *view(const n2b_model *model, unsigned which, uint32_t offset, uint32_t end) {
+    return !N2B_SMALL && !model->reader ? model->bytes + offset : fetch(model, which, offset, end);
 }
 
 /* Any offset is safe: past the end lie zeros. */
 HOT uint32_t byte_at(const n2b_model *model, uint32_t offset) {
-    window *held;
-    if (offset >= model->size) return 0;
-    if (!model->reader) return model->bytes[offset];
-    held = &model->reader->windows[SMALL_WINDOW];
-    if (offset < held->start || offset >= held->end) return *fetch(model->reader, held, offset, model->size);
-    return ((const uint8_t *)model->reader)[held->place + offset - held->start];
+    return offset < model->size ? *view(model, SMALL_WINDOW, offset, offset + 1) : 0;
 }
 
-HOT uint32_t number_at(const n2b_model *model, uint32_t offset, uint32_t size) {
-    uint32_t value = 0, bit;
-#ifndef N2B_SMALL
-    if (!model->reader && offset < model->size - 3)
-        return little_endian(model->bytes + offset) & 0xFFFFFFFFu >> (32 - 8 * size);
-#endif
-    for (bit = 0; bit < 8 * size; bit += 8) value |= byte_at(model, offset++) << bit;
-    return value;
+HOT uint32_t word_at(const n2b_model *model, uint32_t offset) {
+    return offset < model->size - 3 ? little_endian(view(model, SMALL_WINDOW, offset, offset + 4)) : 0;
 }
-
-INLINE uint32_t word_at(const n2b_model *model, uint32_t offset) { return number_at(model, offset, 4); }
 
 /* LEB128, of at most five bytes. Moves `*offset` past it. */
 HOT uint32_t varint_at(const n2b_model *model, uint32_t *offset) {
@@ -86,7 +74,7 @@ static uint32_t find_record(const n2b_model *model, unsigned section, uint32_t i
 }
 
 HOT const uint8_t *code_of(const n2b_model *model, unsigned which, uint32_t node) {
-    uint32_t offset = HEADER_SIZE + node * code_size(model);
+    uint32_t offset = model->section[CODES] + node * code_size(model);
     return view(model, which, offset, offset + code_size(model));
 }
 

@@ -1,0 +1,141 @@
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import n2b_edge
+from firmware_export.errors import N2BError, NodeIndexError, UnknownNodeError
+from firmware_export.model.encode import encode
+from firmware_export.runtime import n2b, sources
+from tests import oracle
+from tests.support import random_model
+
+DATA = random_model(101, 128, classes=3)
+MODEL = n2b_edge.Model(encode(DATA))
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [
+        ("256KiB", 262144),
+        ("1.5MB", 1_500_000),
+        ("200k", 200_000),
+        ("1 mib", 2**20),
+        ("4096", 4096),
+        ("64B", 64),
+        (9, 9),
+    ],
+)
+def test_sizes_are_read_as_people_write_them(text, size):
+    assert n2b.parse_size(text) == size
+
+
+@pytest.mark.parametrize("text", ["", "-1", "1,5MB", "lots", "1e9", "5ki b"])
+def test_other_sizes_are_refused(text):
+    with pytest.raises(N2BError, match="256KiB"):
+        n2b.parse_size(text)
+
+
+def test_an_unknown_name_is_an_error():
+    for call in (lambda: MODEL.score("n1", "N2"), lambda: MODEL.recommend("n1 "), lambda: MODEL.recommend("@3")):
+        with pytest.raises(UnknownNodeError, match="unknown node"):
+            call()
+
+
+@pytest.mark.parametrize("index", [-1, 101, 2**32, 2**32 + 1, -(2**32), 2**63 - 1])
+@pytest.mark.parametrize("count", [1, 100])
+def test_an_index_out_of_range_is_an_error(index, count):
+    nodes = np.array([0] * (count - 1) + [index])
+    for call in (lambda: MODEL.logits(nodes, 0), lambda: MODEL.top_k(nodes), lambda: MODEL.name(index)):
+        with pytest.raises(NodeIndexError):
+            call()
+
+
+@pytest.mark.parametrize("nodes", [[1.5], ["n1"], np.array([True, False])])
+def test_indices_must_be_integers(nodes):
+    for call in (lambda: MODEL.logits(nodes, nodes), lambda: MODEL.top_k(nodes)):
+        with pytest.raises(N2BError, match="integers"):
+            call()
+
+
+def test_k_above_the_node_count_gives_a_shorter_list():
+    wanted = oracle.top_k(DATA, 5, 10**9)
+    assert [name for name, _ in MODEL.recommend("n5", k=10**12)] == [f"n{node}" for node, _ in wanted]
+    indices, logits = MODEL.top_k([5], k=10**12)
+    assert indices.shape == (1, 100)
+    assert (indices[0, len(wanted) :] == -1).all()
+    assert np.isneginf(logits[0, len(wanted) :]).all()
+    with pytest.raises(N2BError, match="at least 1"):
+        MODEL.top_k([5], k=0)
+
+
+def test_arrays_may_be_empty_strided_or_broadcast():
+    assert MODEL.logits([], []).shape == (0,)
+    assert MODEL.top_k([])[0].shape == (0, 10)
+    nodes = np.arange(100, dtype=np.uint32)[::2]
+    assert MODEL.logits(nodes, 3).dtype == np.float32
+    assert (MODEL.scores(nodes[:, None], nodes) == oracle.scores(DATA, nodes[:, None], nodes)).all()
+    assert (MODEL.top_k(nodes)[0] == MODEL.top_k(nodes.tolist())[0]).all()
+
+
+def test_a_model_survives_saving_and_pickling(tmp_path):
+    MODEL.save(tmp_path / "a.n2b")
+    for copy in (n2b_edge.load(tmp_path / "a.n2b"), pickle.loads(pickle.dumps(MODEL))):
+        assert copy.names == DATA.names
+        assert (copy.codes == DATA.codes).all()
+        assert copy.recommend("n3") == MODEL.recommend("n3")
+
+
+def test_user_7_is_not_item_7():
+    model = n2b_edge.Model(encode(random_model(20, left=8, names=[*map(str, range(8)), *map(str, range(12))])))
+    assert (model.index(7), model.index(7, "right")) == (7, 15)
+    assert model.score(7, 7) == model.probability(model.raw_score(7, 15))
+    assert all(node >= 8 for node, _ in model.search(7))
+    assert all(node < 8 for node, _ in model.search(7, side="right"))
+    assert all(node >= 8 for node, _ in model.search(neighbours=[11]))
+    with pytest.raises(UnknownNodeError, match="left side"):
+        model.recommend(11)
+
+
+def test_a_new_node_takes_the_majority_of_its_neighbours():
+    level = replace(DATA, biases=np.full(101, 9, np.uint8))
+    code = np.packbits(np.unpackbits(DATA.codes[[1, 60, 100]], axis=1).sum(axis=0) >= 2)
+    grown = replace(level, codes=np.vstack([DATA.codes, code]), biases=np.r_[level.biases, 40], links=None)
+    model, neighbours = n2b.Model(encode(level)), ["n1", "n60", "n100"]
+    assert model.search(neighbours=neighbours) == oracle.top_k(grown, 101, 10, exclude=[1, 60, 100])
+    assert model.score_new(neighbours, "n7") == model.probability(int(oracle.scores(grown, 101, 7)))
+
+
+def test_a_new_node_without_neighbours_gets_the_most_popular():
+    hits = MODEL.recommend(neighbours=[])
+    assert [name for name, _ in hits] == [f"n{node}" for node in np.argsort(255 - DATA.biases, kind="stable")[:10]]
+    assert hits[0][1] == MODEL.score_new([], hits[0][0])
+
+
+def test_a_link_is_known_plausible_unusual_or_unknown():
+    known = set(DATA.links.indices[: DATA.links.indptr[1]].tolist())
+    scores = oracle.scores(DATA, 0, np.arange(101))
+    wanted = ["known" if n in known else "unusual" if score < -1000 else "plausible" for n, score in enumerate(scores)]
+    assert [MODEL.check("n0", name, 0.05) for name in DATA.names] == wanted
+    assert set(wanted) == {"known", "plausible", "unusual"}
+    assert MODEL.check("n0", "stranger") == "unknown"
+    with pytest.raises(N2BError, match="too few edges"):
+        MODEL.check("n0", "n1", 0.001)
+
+
+def test_class_scores_match_their_formula():
+    head = DATA.heads[-1].classes
+    agreement = 128 - np.bitwise_count(head.planes ^ DATA.codes[9]).sum(axis=2, dtype=np.int64)
+    wanted = head.intercepts + head.steps * (agreement @ [1, 2, 4, 8])
+    assert (MODEL.class_logits([9])[0] * 1024).tolist() == wanted.tolist()
+    assert MODEL.classify("n9")[0][0] == f"class {wanted.argmax()}"
+
+
+def test_the_binding_needs_only_the_standard_library(tmp_path):
+    MODEL.save(tmp_path / "model.n2b")
+    program = f"import sys; sys.path.append({str(sources.FOLDER)!r}); import n2b; print(n2b.Model('model.n2b').score('n1', 'n2'))"
+    done = subprocess.run([sys.executable, "-IS", "-c", program], cwd=tmp_path, capture_output=True, check=True)
+    assert float(done.stdout) == MODEL.score("n1", "n2")
