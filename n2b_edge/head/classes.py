@@ -17,7 +17,8 @@ _MAX_ROWS = 50_000
 _MAX_CELLS = 1 << 26  # rows x bits held as floats
 _CLASSES_AT_ONCE = 64
 _AXES = 128
-_PENALTY = 0.25
+# The L2 penalty is this times the bits, so that the prior spread of a logit (4) is the same at every width.
+_PENALTY_PER_BIT = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def fit_class_head(codes: NDArray[np.uint8], labels: Labels, shift: int) -> Clas
         design = _design(codes[labels.nodes[chosen]], counts)
         for start in range(0, len(labels.classes), _CLASSES_AT_ONCE):
             targets = labels.membership[chosen, start : start + _CLASSES_AT_ONCE]
-            weights, intercepts = _fit(design, targets, _PENALTY * bits)
+            weights, intercepts = _fit(design, targets, _PENALTY_PER_BIT * bits)
             parts.append(_round(design, weights * 2**shift, intercepts * 2**shift))
     return ClassHead(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
@@ -118,17 +119,37 @@ def _fit(design: _Design, targets: NDArray[np.bool_], penalty: float) -> tuple[F
 def _round(
     design: _Design, weights: Floats, intercepts: Floats
 ) -> tuple[NDArray[np.uint8], NDArray[np.int32], NDArray[np.int32]]:
+    """The fields of a ClassHead, from weights and intercepts in score units."""
     bits = len(weights)
-    steps = np.minimum(np.abs(weights).max(axis=0) / _MIDDLE, 0.36 * np.sqrt((weights**2).mean(axis=0)))
-    steps = np.minimum(np.ceil(steps), _MAX_SCORE // (3 * _MIDDLE * bits))
-    levels = np.clip(np.rint(weights / np.maximum(steps, 1) + _MIDDLE), 0, 2 * _MIDDLE)
-    reach = steps.astype(np.float64) * _MIDDLE * bits
-    offsets = np.clip(
-        intercepts - steps * (design.centre @ (levels - _MIDDLE)), 2 * reach - _MAX_SCORE, _MAX_SCORE - 2 * reach
-    )
-    digits = levels.T.astype(np.uint8)[:, None] >> np.arange(CLASS_PLANES, dtype=np.uint8)[:, None] & 1
-    return (
-        np.packbits(digits, axis=2, bitorder="little"),
-        steps.astype(np.int32),
-        np.rint(offsets - reach).astype(np.int32),
-    )
+    # Clipping the few largest weights can buy finer steps for all the others.
+    tried = np.outer(np.linspace(0.5, 1, 6), np.abs(weights).max(axis=0) / _MIDDLE)
+    tried = np.minimum(np.ceil(tried), _MAX_SCORE // (3 * _MIDDLE * bits))
+    misses = [((steps * _nearest(weights / np.maximum(steps, 1)) - weights) ** 2).sum(axis=0) for steps in tried]
+    steps = np.take_along_axis(tried, np.argmin(misses, axis=0)[None], axis=0)[0]
+    levels = _cancel_errors(design, weights / np.maximum(steps, 1))
+    reach = steps * _MIDDLE * bits  # how far a code can move the score either way
+    room = _MAX_SCORE - 2 * reach
+    offsets = np.clip(intercepts - steps * (design.centre @ levels), -room, room)
+    digits = (levels + _MIDDLE).T.astype(np.uint8)[:, None] >> np.arange(CLASS_PLANES, dtype=np.uint8)[:, None] & 1
+    planes = np.packbits(digits, axis=2, bitorder="little")
+    return planes, steps.astype(np.int32), np.rint(offsets - reach).astype(np.int32)
+
+
+def _nearest(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.clip(np.floor(values) + 0.5, -_MIDDLE, _MIDDLE)
+
+
+def _cancel_errors(design: _Design, exact: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Round each weight the way that best offsets the others' errors: bits are correlated, so those would add up."""
+    levels = _nearest(exact)
+    loadings = design.axes * np.sqrt(np.maximum(design.variances - design.rest, 0))
+    own = design.rest + 0.01 * design.variances.sum() / len(exact) + 1e-6  # each bit's variance off the axes
+    totals = (loadings**2).sum(axis=1) + own
+    errors = loadings.T @ (levels - exact)
+    for bit in [*range(len(exact))] * 2:
+        pull = loadings[bit] @ errors + own * (levels[bit] - exact[bit])
+        change = _nearest(levels[bit] - pull / totals[bit]) - levels[bit]
+        if change.any():
+            levels[bit] += change
+            errors += np.outer(loadings[bit], change)
+    return levels

@@ -41,7 +41,7 @@ def device_logits(codes, membership, shift=12):
 def test_integer_heads_classify_as_well_as_float_regression(bits, noise, shift):
     codes, membership = clusters([1200, 800, 500, 300, 200], bits, noise)
     features, train, test = bit_features(codes), slice(1500), slice(1500, None)
-    fits = [LogisticRegression().fit(features[train], column) for column in membership[train].T]
+    fits = [LogisticRegression(C=64 / bits).fit(features[train], column) for column in membership[train].T]
     floats = f1_of_scores(np.column_stack([fit.decision_function(features[test]) for fit in fits]), membership[test])
     integers = f1_of_scores(device_logits(codes, membership[train], shift)[test], membership[test])
     assert 50 < floats.macro < 99
