@@ -1,0 +1,126 @@
+"""`n2b-edge train`."""
+
+import io
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from n2b_edge.cli.options import (
+    DEFAULT_MODEL,
+    Bipartite,
+    Columns,
+    Format,
+    GraphPath,
+    LabelColumn,
+    LabelsPath,
+    Seed,
+    Threads,
+    Weight,
+)
+
+_METHODS = "refined, node2binary, deepwalk, line, harp-deepwalk, harp-line, hybrid-deepwalk or hybrid-line."
+
+
+def _setting(text: str) -> Any:
+    return typer.Option(help=text, metavar="N", show_default=False)
+
+
+def run(
+    context: typer.Context,
+    graph: GraphPath,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The model to write.")] = DEFAULT_MODEL,
+    bits: Annotated[
+        int | None, typer.Option(metavar="N", help="Bits per node: a multiple of 32, up to 8192.  [default: 128]")
+    ] = None,
+    method: Annotated[str, typer.Option(metavar="NAME", help=_METHODS)] = "refined",
+    seed: Seed = 0,
+    threads: Threads = None,
+    labels: LabelsPath = None,
+    label_column: LabelColumn = None,
+    columns: Columns = None,
+    bipartite: Bipartite = None,
+    weight: Weight = None,
+    graph_format: Format = None,
+    previous: Annotated[
+        Path | None, typer.Option("--from", metavar="OLD.n2b", help="Continue from a model, changing few of its bytes.")
+    ] = None,
+    budget: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="The most bytes for the whole model, as 256KiB, 1.5MB or 200k.")
+    ] = None,
+    names: Annotated[str, typer.Option(metavar="FORM", help="Keep node names full, hashed or none.")] = "full",
+    links: Annotated[bool, typer.Option(help="Keep the known links, which searches leave out.")] = True,
+    save_floats: Annotated[
+        Path | None, typer.Option(metavar="FILE.npz", help="Also write the float rows that the codes came from.")
+    ] = None,
+    epochs: Annotated[int | None, _setting("refined: passes over the nodes.")] = None,
+    start: Annotated[str | None, typer.Option(metavar="NAME", help="refined: start from tree or node2binary.")] = None,
+    walk_length: Annotated[
+        float | None, _setting("refined: mean steps to a positive. DeepWalk: nodes in a walk.")
+    ] = None,
+    depth: Annotated[int | None, _setting("refined, node2binary: levels of the community tree.")] = None,
+    negatives: Annotated[int | None, _setting("Negatives for each positive pair.")] = None,
+    rate: Annotated[float | None, _setting("The learning rate.")] = None,
+    alpha: Annotated[float | None, _setting("node2binary: weight of ancestor pairs.")] = None,
+    beta: Annotated[float | None, _setting("node2binary: weight of negative pairs.")] = None,
+    gamma: Annotated[float | None, _setting("node2binary: weight of siblings.")] = None,
+    bias: Annotated[float | None, _setting("node2binary: lets bits with no votes flip.")] = None,
+    siblings: Annotated[int | None, _setting("node2binary: siblings sampled for a node; 0 takes all.")] = None,
+    max_pairs: Annotated[int | None, _setting("node2binary: cap on ancestor and on sibling pairs.")] = None,
+    iterations: Annotated[int | None, _setting("node2binary: rounds of voting and flipping.")] = None,
+    dimensions: Annotated[int | None, _setting("DeepWalk, LINE: floats in a row.")] = None,
+    walks: Annotated[int | None, _setting("DeepWalk: walks from each node.")] = None,
+    window: Annotated[int | None, _setting("DeepWalk: the most steps between a node and its context.")] = None,
+    edge_samples: Annotated[int | None, _setting("LINE: samples of each edge.")] = None,
+    threshold: Annotated[int | None, _setting("HARP, hybrid: contract until this many nodes have edges.")] = None,
+) -> None:
+    """Learn a code for each node of a graph, and write the model."""
+    # igraph would import pyplot for its drawing, which takes longer than training a small graph.
+    sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]
+    import numpy as np
+
+    from firmware_export.errors import N2BError
+    from firmware_export.files import check_output, write_file
+    from firmware_export.model import budget as budgets
+    from firmware_export.runtime.n2b import parse_size
+    from n2b_edge.graph.labels import read_labels
+    from n2b_edge.graph.read import read_graph
+    from n2b_edge.training.progress import shown
+    from n2b_edge.training.summary import summary
+    from n2b_edge.training.train import check_options, fit
+
+    declared = [parameter.name or "" for parameter in context.command.params]
+    given = {name: context.params[name] for name in declared[declared.index("epochs") :]}
+    settings = {name: value for name, value in given.items() if value is not None}
+    if walk_length is not None and walk_length.is_integer():
+        settings["walk_length"] = int(walk_length)
+    check_options(bits, method, seed, threads, settings)
+    size = None if budget is None else parse_size(budget)
+    check_output(output, graph, labels, previous)
+    if save_floats is not None:
+        check_output(save_floats, graph, labels, previous)
+        if save_floats.resolve() == output.resolve():
+            raise N2BError("--save-floats and --output name the same file")
+        if method == "node2binary":
+            raise N2BError("node2binary learns bits directly, so it has no floats to save")
+
+    with shown("training") as progress:
+        read = read_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=graph_format)
+        classes = None if labels is None else read_labels(labels, read, label_column)
+        trained = fit(
+            read, bits=bits, method=method, seed=seed, threads=threads, labels=classes, progress=progress, **settings
+        )
+    file = budgets.fit(trained.model.file, size, names, links)
+    write_file(output, file.raw)
+    if save_floats is not None and trained.embedding.floats is not None:
+        content = io.BytesIO()
+        np.savez(content, names=np.array(trained.model.names), floats=trained.embedding.floats[trained.order])
+        write_file(save_floats, content.getvalue())
+
+    for note in budgets.describe(trained.model.file, file):
+        print(f"note: {note}", file=sys.stderr)
+    model_option = "" if output == DEFAULT_MODEL else f" -m {shlex.quote(str(output))}"
+    lines = [*summary(file), f"wrote {output}", f"next: n2b-edge export{model_option} --target rpi"]
+    print(*lines, sep="\n", file=sys.stderr)

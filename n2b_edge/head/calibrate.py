@@ -1,0 +1,56 @@
+"""One width's head: its scale and intercept, its alarm thresholds, and its quality on held-out links."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firmware_export.model.data import ALARM_RATES, Head
+from n2b_edge.evaluate.link_metrics import measure
+from n2b_edge.graph.split import Pairs, Split
+from n2b_edge.head.features import cosines
+from n2b_edge.head.logistic import Floats, fit_logistic
+from n2b_edge.head.probe import probe_model
+from n2b_edge.head.rounding import integer_head
+
+MIN_MEASURED = 20  # held-out links; a figure from fewer would be noise
+_MIN_ALARMS = 3  # held-out links that must lie below a threshold
+_PRIOR_SLOPE = 8.0  # logits per unit of cosine
+_MIN_SLOPE = 0.25  # agreement never lowers the odds
+
+
+def can_measure(split: Split) -> bool:
+    return min(len(split.positives), len(split.uniform), len(split.hard)) >= MIN_MEASURED
+
+
+def calibrated_head(codes: NDArray[np.uint8], biases: NDArray[np.uint8], step: float, split: Split, strangers: Pairs) -> Head:
+    """The logit is the log-odds of a link on an even mix of held-out links and `strangers`, which are non-links."""
+
+    def ranks(pairs: Pairs) -> Floats:
+        first, second = pairs.T
+        return cosines(codes, first, second) + step * biases[pairs].sum(axis=1, dtype=np.float64)
+
+    links, others = ranks(split.positives), ranks(strangers)
+    even = float(np.quantile(others, 0.87)) if len(others) else 2 * step * float(biases.mean())
+    design = (np.column_stack([values - even, np.ones(len(values))]) for values in (links, others))
+    slope, offset = fit_logistic(*design, np.array([_PRIOR_SLOPE, 0]), np.array([0.2, 1.0]))
+    slope = max(slope, _MIN_SLOPE)
+    head = integer_head(8 * codes.shape[1], slope, slope * step)
+    # Rounding may have changed the slope, so anchor the intercept where the odds are about even.
+    at_even = head.weight * head.bits / 2 * (1 + even - 2 * step * biases.mean()) + head.bias_weight * 2 * biases.mean()
+    return replace(head, intercept=round(offset * 2**head.shift - at_even))
+
+
+def measured_head(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8], split: Split) -> Head:
+    if not can_measure(split):
+        return head
+    model = probe_model(codes, biases, head, split)
+    thresholds = alarm_thresholds(model.scores(split.positives[:, 0], split.positives[:, 1]))
+    return replace(head, quality=measure(model, split), thresholds=thresholds)
+
+
+def alarm_thresholds(scores: NDArray[np.int32]) -> tuple[int | None, ...]:
+    """A new link like these falls below the k-th lowest of n with chance at most k / (n + 1)."""
+    ordered = np.sort(scores)
+    ranks = (int(rate * (len(scores) + 1)) for rate in ALARM_RATES)
+    return tuple(int(ordered[rank - 1]) if rank >= _MIN_ALARMS else None for rank in ranks)

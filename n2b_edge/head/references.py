@@ -1,0 +1,51 @@
+"""What a model's held-out quality is set beside: two baselines, and the float rows that its codes came from."""
+
+from dataclasses import astuple, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firmware_export.model.data import Head
+from n2b_edge.embed.embedding import Embedding
+from n2b_edge.evaluate.baselines import Degree, ResourceAllocation
+from n2b_edge.evaluate.link_metrics import Scorer, measure
+from n2b_edge.graph.split import Split
+from n2b_edge.head.probe import probe_model
+from n2b_edge.model import Model
+
+_RERANKED = 50
+_CHUNK = 4096
+
+
+@dataclass(frozen=True)
+class FloatRows:
+    """The model's head with the rows' angle in place of the codes' agreement. A search re-ranks the model's best."""
+
+    rows: NDArray[np.float32]
+    model: Model
+
+    def logits(self, sources: Any, targets: Any) -> NDArray[np.float64]:
+        cosines = np.empty(len(sources))
+        for start in range(0, len(sources), _CHUNK):
+            first, second = (self.rows[ends[start : start + _CHUNK]] for ends in (sources, targets))
+            lengths = np.sqrt(np.vecdot(first, first) * np.vecdot(second, second))
+            cosines[start : start + _CHUNK] = np.vecdot(first, second) / np.maximum(lengths, 1e-20)
+        head, biases = self.model.file.head, self.model.file.biases
+        agreement = head.bits * (1 - np.arccos(np.clip(cosines, -1, 1)) / np.pi)  # what signs at that angle would have
+        score = head.weight * agreement + head.bias_weight * (biases[sources] + biases[targets].astype(np.float64))
+        return (score + head.intercept) / 2**head.shift
+
+    def top_k(self, sources: Any, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        top = self.model.top_k(sources, max(k, _RERANKED))[0]
+        logits = self.logits(np.repeat(sources, top.shape[1]), top.ravel()).reshape(top.shape)
+        logits[top < 0] = -np.inf
+        best = np.argsort(-logits, axis=1, kind="stable")[:, :k]
+        return np.take_along_axis(top, best, 1), np.take_along_axis(logits, best, 1)
+
+
+def references(embedding: Embedding, biases: NDArray[np.uint8], head: Head, split: Split) -> dict[str, list[float]]:
+    scorers: dict[str, Scorer] = {"degree": Degree(split.known), "adjacency": ResourceAllocation(split.known)}
+    if embedding.floats is not None:
+        scorers["float32"] = FloatRows(embedding.floats, probe_model(embedding.codes, biases, head, split))
+    return {name: [round(value, 1) for value in astuple(measure(scorer, split))] for name, scorer in scorers.items()}

@@ -1,0 +1,70 @@
+"""Training from nothing: embed without some edges, fit the head on those, then embed with them all."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from firmware_export.model.data import Head, nested_widths
+from firmware_export.model.encode import encode
+from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
+from n2b_edge.embed.methods import load_method
+from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.graph.split import Split, non_edges, random_split
+from n2b_edge.head.calibrate import calibrated_head, can_measure, measured_head
+from n2b_edge.head.features import node_features
+from n2b_edge.head.mix import fit_mix
+from n2b_edge.head.references import references
+from n2b_edge.head.rounding import BiasScale
+from n2b_edge.model import Model
+from n2b_edge.training.assemble import Trained, model_data, renumbered, with_classes
+from n2b_edge.training.order import storage_order
+
+HELD_OUT_SHARE = 0.1
+MAX_HELD_OUT = 20_000
+_MIN_STRANGERS = 2000
+
+
+@dataclass(frozen=True)
+class Fitted:
+    scale: BiasScale
+    heads: tuple[Head, ...]
+    notes: Mapping[str, Any]
+
+
+def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels | None, progress: Progress) -> Trained:
+    embed = load_method(method, options.settings)
+    count = min(MAX_HELD_OUT, int(HELD_OUT_SHARE * graph.edge_count))
+    split = random_split(graph, count, options.seed, spare_share=0.5)
+    embedding = embed(split.known, options, lambda done: progress(0.5 * done))
+    fitted = fit_heads(embedding, split, options.seed)
+    embedding = embed(graph, options, lambda done: progress(0.55 + 0.4 * done), embedding)
+
+    biases = fitted.scale.to_bytes(node_features(graph, embedding), graph.degrees)
+    heads = with_classes(fitted.heads, embedding.codes, labels)
+    order = storage_order(embedding.codes, biases, graph.sides)
+    names, sides = [graph.names[node] for node in order.tolist()], None if graph.sides is None else graph.sides[order]
+    stored = renumbered(replace(graph, weights=None, times=None), np.argsort(order).astype(np.int32), names, sides)
+    notes = {"method": method, "edges": graph.edge_count, **fitted.notes}
+    data = model_data(stored, embedding.codes[order], biases[order], heads, labels, notes)
+    return Trained(Model(encode(data)), embedding, order)
+
+
+def fit_heads(embedding: Embedding, split: Split, seed: int) -> Fitted:
+    graph, codes = split.known, embedding.codes
+    features = node_features(graph, embedding)
+    scale = BiasScale.spanning(fit_mix(codes, features, split), features[graph.degrees > 0])
+    biases = scale.to_bytes(features, graph.degrees)
+    strangers = split.uniform
+    if len(strangers) < _MIN_STRANGERS:
+        pool = np.flatnonzero(graph.degrees).astype(np.int32)
+        strangers = non_edges(graph, pool, _MIN_STRANGERS, np.random.default_rng(seed))
+    heads = tuple(
+        measured_head(calibrated_head(codes[:, : bits // 8], biases, scale.step, split, strangers), codes, biases, split)
+        for bits in nested_widths(8 * codes.shape[1])
+    )
+    notes: dict[str, Any] = {"held_out": len(split.positives)}
+    if can_measure(split):
+        notes["references"] = references(embedding, biases, heads[-1], split)
+    return Fitted(scale, heads, notes)
