@@ -136,6 +136,7 @@ def test_class_scores_match_their_formula():
 
 def test_the_binding_needs_only_the_standard_library(tmp_path):
     MODEL.save(tmp_path / "model.n2b")
-    program = f"import sys; sys.path.append({str(sources.FOLDER)!r}); import n2b; print(n2b.Model('model.n2b').score('n1', 'n2'))"
+    program = f"import sys; sys.path.append({str(sources.FOLDER)!r}); import n2b\n"
+    program += "print(n2b.Model('model.n2b').score('n1', 'n2'))"
     done = subprocess.run([sys.executable, "-IS", "-c", program], cwd=tmp_path, capture_output=True, check=True)
     assert float(done.stdout) == MODEL.score("n1", "n2")
