@@ -11,7 +11,8 @@ from pathlib import Path
 
 from firmware_export.errors import N2BError
 from firmware_export.footprint.boards import find_core
-from firmware_export.footprint.instructions import CannotCountError, counter_for, search_count
+from firmware_export.footprint.cross_build import cross_build
+from firmware_export.footprint.instructions import CannotCountError, count_instructions, count_stretches, search_count
 from firmware_export.model import budget
 from firmware_export.model.file import ModelFile
 
@@ -39,9 +40,9 @@ def main() -> int:
     missed = False
     for name in options.cores:
         try:
-            with counter_for(find_core(name)) as counter:
-                scan, skipping = counter.count(full, searches), counter.count(indexed, searches)
-                (plain,) = counter.stretches(PLAIN_LOOP, full, searches)
+            with cross_build(find_core(name)) as build:
+                scan, skipping = (count_instructions(build, model, searches) for model in (full, indexed))
+                (plain,) = count_stretches(build, PLAIN_LOOP, full, searches)
         except CannotCountError as error:
             print(f"{name:<12}{error}")
             continue

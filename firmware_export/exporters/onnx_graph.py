@@ -80,7 +80,8 @@ def classify_onnx_bytes(file: ModelFile) -> bytes:
     classes, graph = file.head.classes, _Graph()
     if classes is None:
         raise N2BError("this model has no classes; train it with --labels")
-    _check_size(file, file.codes.nbytes + len(classes.steps) * (file.bits + 8 + len(json.dumps(file.class_names))))
+    names = json.dumps(file.class_names)
+    _check_size(file, file.codes.nbytes + len(classes.steps) * (file.bits + 12) + len(names))
     code, _ = _look_up(graph, graph.constant(file.codes, np.uint8, "codes"), "node", "node", file.nodes)
     bits_of_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
     bits = graph.apply("Gather", graph.constant(bits_of_byte, np.uint8), graph.cast(code, TensorProto.INT32))
@@ -93,7 +94,7 @@ def classify_onnx_bytes(file: ModelFile) -> bytes:
     agreement = graph.apply("Add", gains, graph.constant(clear.sum(axis=1), np.int32))
     scaled = graph.apply("Mul", agreement, graph.constant(classes.steps, np.int32, "class_steps"))
     _add_outputs(graph, graph.apply("Add", scaled, graph.constant(classes.intercepts, np.int32)), file)
-    metadata = _identity(file) | {"classes": json.dumps(file.class_names)}
+    metadata = _identity(file) | {"classes": names}
     return graph.serialise("classify", ["node"], ["batch", len(classes.steps)], metadata)
 
 
@@ -110,7 +111,7 @@ def _identity(file: ModelFile) -> dict[str, str]:
 
 
 def _look_up(graph: _Graph, codes: str, indices: str, role: str, nodes: int) -> tuple[str, str]:
-    """The codes of some nodes, and their indices. Gather counts a negative one from the end, so that is moved past it."""
+    """The codes of some nodes, and their indices. Gather would wrap a negative one, so that goes past the end."""
     is_negative = graph.apply("Less", indices, graph.constant(0))
     checked = graph.apply("Where", is_negative, graph.constant(nodes), indices)
     # onnxruntime quotes the operator's name in its error.

@@ -1,19 +1,15 @@
 """Exact instruction counts: the runtime is cross-compiled and run under qemu, with a plugin that counts."""
 
 import re
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from firmware_export.errors import N2BError
 from firmware_export.footprint.boards import CONSTANTS_SIZE, HOST, KIB, MIB, Core
+from firmware_export.footprint.cross_build import TEMPLATES, CrossBuild
 from firmware_export.model.file import ModelFile
-from firmware_export.runtime.sources import runtime_files
 from firmware_export.verify import emulate, toolchain
 
-TEMPLATES = Path(__file__).parent / "templates"
 PAIRS = 256
 _SEARCH_COUNTS = (4, 64)
 _SEARCHED_BITS = 1 << 28  # about a second of emulation when no block is skipped
@@ -30,56 +26,33 @@ class Instructions:
     top10: float
 
 
-@dataclass(frozen=True)
-class Counter:
-    """The runtime and the plugin, compiled once for a core. `counter_for` makes one."""
-
-    core: Core
-    folder: Path
-
-    @property
-    def runtime(self) -> Path:
-        return self.folder / "n2b.o"
-
-    def count(self, file: ModelFile, searches: int | None = None) -> Instructions:
-        """Means over nodes spread across the model."""
-        searches = searches or search_count(file)
-        opening, pairs, top10 = self.stretches(TEMPLATES / "workload.c", file, searches)
-        return Instructions(opening, pairs / PAIRS, top10 / searches)
-
-    def stretches(self, source: Path, file: ModelFile, searches: int) -> list[int]:
-        """The instructions from each call of `count_mark` to the next, in a program that includes counted.h."""
-        check_size(self.core, file)
-        (self.folder / "counted-model.bin").write_bytes(file.raw)
-        macros = {"MODEL_SIZE": file.size, "NODES": file.nodes, "BITS": file.bits, "PAIRS": PAIRS, "SEARCHES": searches}
-        flags = [f"-I{TEMPLATES}", *(f"-D{name}={value}u" for name, value in macros.items())]
-        program = toolchain.build(self.core, [source, self.runtime], self.folder / "counted", flags)
-        plugin = f"./count.so,mark={_address_of('count_mark', program):x}"
-        done = emulate.run(self.core, program, qemu_arguments=["-plugin", plugin], cwd=self.folder)
-        if done.returncode:
-            cause = done.stderr.strip().rpartition("\n")[2]
-            raise CannotCountError(f"counting under qemu ended with status {done.returncode}: {cause}")
-        return [int(count) for count in re.findall(r"^instructions (\d+)$", done.stderr, re.MULTILINE)[1:]]
+def count_instructions(build: CrossBuild, file: ModelFile, searches: int | None = None) -> Instructions:
+    """Means over nodes spread across the model."""
+    searches = searches or search_count(file)
+    opening, pairs, top10 = count_stretches(build, TEMPLATES / "workload.c", file, searches)
+    return Instructions(opening, pairs / PAIRS, top10 / searches)
 
 
-@contextmanager
-def counter_for(core: Core) -> Iterator[Counter]:
-    """Raises MissingToolError without qemu, the cross-compiler, or a host compiler for the plugin."""
-    emulator, compiler = emulate.emulator(core), toolchain.compiler(core)
-    with tempfile.TemporaryDirectory() as scratch:
-        counter = Counter(core, Path(scratch))
-        plugin = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={_plugin_version(emulator)}", "-o", "count.so"]
-        toolchain.run_compiler([*toolchain.compiler(HOST), TEMPLATES / "count_plugin.c", *plugin], counter.folder)
-        write_runtime(counter.folder)
-        toolchain.run_compiler(
-            [*compiler, *toolchain.compile_flags(core), "-c", "n2b.c", "-o", "n2b.o"], counter.folder
-        )
-        yield counter
+def count_stretches(build: CrossBuild, source: Path, file: ModelFile, searches: int) -> list[int]:
+    """The instructions from each call of `count_mark` to the next, in a program that includes counted.h.
 
-
-def write_runtime(folder: Path) -> None:
-    for name, text in runtime_files().items():
-        (folder / name).write_text(text, encoding="utf-8")
+    Raises MissingToolError without qemu, or without the host's compiler, which builds the plugin.
+    """
+    core, folder = build.core, build.folder
+    _check_size(core, file)
+    if not (folder / "count.so").exists():
+        flags = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={_plugin_version(core)}", "-o", "count.so"]
+        toolchain.run_compiler([*toolchain.compiler(HOST), TEMPLATES / "count_plugin.c", *flags], folder)
+    (folder / "counted-model.bin").write_bytes(file.raw)
+    macros = {"MODEL_SIZE": file.size, "NODES": file.nodes, "BITS": file.bits, "PAIRS": PAIRS, "SEARCHES": searches}
+    flags = [f"-I{TEMPLATES}", *(f"-D{name}={value}u" for name, value in macros.items())]
+    program = toolchain.build(core, [source, build.runtime], folder / "counted", flags)
+    plugin = f"./count.so,mark={_address_of('count_mark', program):x}"
+    done = emulate.run(core, program, qemu_arguments=["-plugin", plugin], cwd=folder)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise CannotCountError(f"counting under qemu ended with status {done.returncode}: {cause}")
+    return [int(count) for count in re.findall(r"^instructions (\d+)$", done.stderr, re.MULTILINE)[1:]]
 
 
 def search_count(file: ModelFile) -> int:
@@ -87,15 +60,15 @@ def search_count(file: ModelFile) -> int:
     return min(max(_SEARCHED_BITS // (file.nodes * file.bits), _SEARCH_COUNTS[0]), _SEARCH_COUNTS[1])
 
 
-def check_size(core: Core, file: ModelFile) -> None:
+def _check_size(core: Core, file: ModelFile) -> None:
     limit = CONSTANTS_SIZE - 4 * KIB if core.memory else 256 * MIB
     if file.size > limit:
         raise CannotCountError(f"a model over {limit / MIB:.0f} MiB is not emulated as {core.name}")
 
 
-def _plugin_version(emulator: Sequence[str]) -> int:
+def _plugin_version(core: Core) -> int:
     """qemu 9 stopped loading plugins of version 1. The four calls that ours makes are the same in both."""
-    major = re.search(r"version (\d+)", toolchain.run_compiler([emulator[0], "--version"]))
+    major = re.search(r"version (\d+)", toolchain.run_compiler([emulate.emulator(core)[0], "--version"]))
     return 2 if major and int(major[1]) >= 9 else 1
 
 

@@ -1,0 +1,5 @@
+/* The runtime, and the memory that its caller provides for a top-10 search. */
+#include "n2b.c"
+
+n2b_model caller_model;
+n2b_hit caller_hits[10];
