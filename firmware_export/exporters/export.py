@@ -22,6 +22,7 @@ from firmware_export.verify.toolchain import BuildError, MissingToolError
 MODEL = "model.n2b"
 GOLDEN = "golden.bin"
 ONNX = "model.onnx"
+CLASSIFY_ONNX = "classify.onnx"
 NPZ = "model.npz"
 
 
@@ -33,9 +34,10 @@ class Export:
 
 
 def _onnx_files(bundle: Bundle) -> dict[str, bytes]:
-    from firmware_export.exporters.onnx_graph import onnx_bytes  # onnx is slow to import
+    from firmware_export.exporters.onnx_graph import classify_onnx_bytes, onnx_bytes  # onnx is slow to import
 
-    return {ONNX: onnx_bytes(bundle.file)}
+    classifier = {CLASSIFY_ONNX: classify_onnx_bytes(bundle.file)} if bundle.file.class_names else {}
+    return {ONNX: onnx_bytes(bundle.file), **classifier}
 
 
 def _npz_files(bundle: Bundle) -> dict[str, bytes]:

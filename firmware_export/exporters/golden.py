@@ -106,8 +106,9 @@ class _Examiner:
         _, name, side = self._as_asked(like)
         near = [target for target, _ in self.model.search(name, BATCH, side=side)][:neighbours]
         names, nodes = self._targets(near, side)
-        hits = self.model.search(k=10, neighbours=names, side=side)
-        return Kind.NEWCOMER, [n2b.SIDES.index(side), 10, *_list(nodes), *_hits(hits)]
+        k = min(10, self.file.nodes - 1)
+        hits = self.model.search(k=k, neighbours=names, side=side)
+        return Kind.NEWCOMER, [n2b.SIDES.index(side), k, *_list(nodes), *_hits(hits)]
 
     def _names(self, names: Sequence[str], nodes: list[int]) -> Iterator[Record]:
         for node in nodes:

@@ -1,6 +1,6 @@
 """Comparing the ONNX and numpy exports with the runtime, on pairs that take in every node."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,25 +15,47 @@ _ROUNDS = 3
 _NODES_CLASSIFIED = 200
 
 Nodes = NDArray[np.uint32]
+Scores = NDArray[np.int32]
 
 
 def verify_onnx(path: Path, file: ModelFile) -> Passed:
+    questions = (({"source": sources, "target": targets}, scores) for sources, targets, scores in _host_scores(file))
+    return _ask_onnx(path, file, questions)
+
+
+def verify_classify_onnx(path: Path, file: ModelFile) -> Passed:
+    nodes = np.linspace(0, file.nodes - 1, _NODES_CLASSIFIED).astype(np.uint32)
+    scores = np.array([file.runtime.raw_classes(node) for node in nodes.tolist()], np.int32)
+    return _ask_onnx(path, file, [({"node": nodes}, scores)])
+
+
+def verify_npz(path: Path, file: ModelFile) -> Passed:
+    with np.load(path) as archive:
+        saved = dict(archive)
+    codes, biases = saved["codes"], saved["biases"].astype(np.int64)
+    for sources, targets, scores in _host_scores(file):
+        agreement = np.bitwise_count(~(codes[sources] ^ codes[targets])).sum(axis=1, dtype=np.int64)
+        bias = saved["bias_weight"] * (biases[sources] + biases[targets])
+        logits = (saved["weight"] * agreement + bias + saved["intercept"]) / 2 ** saved["shift"]
+        _require_equal(path, "scores", logits, scores / 2**file.head.shift)
+    if file.names is not None and saved["names"].tolist() != file.names:
+        raise VerifyError(f"{path.name} has other names than the model")
+    return Passed(path.name, "host", "native")
+
+
+def _ask_onnx(path: Path, file: ModelFile, questions: Iterable[tuple[dict[str, Nodes], Scores]]) -> Passed:
     import onnxruntime  # slow to import
 
     session = onnxruntime.InferenceSession(path.read_bytes(), providers=["CPUExecutionProvider"])
-    for sources, targets, scores in _host_scores(file):
-        inputs = {"source": sources.astype(np.int64), "target": targets.astype(np.int64)}
-        logits, probabilities = session.run(["logit", "probability"], inputs)
+    for inputs, scores in questions:
+        indices = {name: nodes.astype(np.int64) for name, nodes in inputs.items()}
+        logits, probabilities = session.run(["logit", "probability"], indices)
         _require_equal(path, "scores", logits, (scores / 2**file.head.shift).astype(np.float32))
         _require_equal(path, "probabilities", probabilities, _probabilities(file.runtime, scores))
     return Passed(path.name, "host", "native")
 
 
-def verify_npz(path: Path, file: ModelFile) -> Passed:
-    raise NotImplementedError
-
-
-def _host_scores(file: ModelFile) -> Iterator[tuple[Nodes, Nodes, NDArray[np.int32]]]:
+def _host_scores(file: ModelFile) -> Iterator[tuple[Nodes, Nodes, Scores]]:
     model, random, batch = file.runtime, np.random.default_rng(0), _BYTES_PER_BATCH * 8 // file.bits
     for _ in range(_ROUNDS):
         partners = random.permutation(file.nodes).astype(np.uint32)
@@ -45,7 +67,7 @@ def _host_scores(file: ModelFile) -> Iterator[tuple[Nodes, Nodes, NDArray[np.int
             yield sources, targets, scores
 
 
-def _probabilities(model: n2b.Model, scores: NDArray[np.int32]) -> NDArray[np.float32]:
+def _probabilities(model: n2b.Model, scores: Scores) -> NDArray[np.float32]:
     distinct, positions = np.unique(scores, return_inverse=True)
     return np.array([model.probability(score) for score in distinct.tolist()], np.float32)[positions]
 

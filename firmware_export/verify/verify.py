@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from firmware_export.errors import N2BError
-from firmware_export.exporters.export import GOLDEN, MODEL, NPZ, ONNX
+from firmware_export.exporters.export import CLASSIFY_ONNX, GOLDEN, MODEL, NPZ, ONNX
 from firmware_export.exporters.golden import is_golden_for
 from firmware_export.exporters.linux import READY_PROGRAM
 from firmware_export.exporters.manifest import MANIFEST, Manifest, read_manifest
@@ -17,7 +17,8 @@ from firmware_export.verify import arrays, emulate, programs, toolchain
 from firmware_export.verify.outcome import Passed, VerifyError
 
 # Sources may be edited, and are judged by their answers. These may not.
-_DATA_FILES = (MODEL, GOLDEN, ONNX, NPZ, NAMES_TABLE, READY_PROGRAM)
+_DATA_FILES = (MODEL, GOLDEN, ONNX, CLASSIFY_ONNX, NPZ, NAMES_TABLE, READY_PROGRAM)
+_RUN_HERE = {ONNX: arrays.verify_onnx, CLASSIFY_ONNX: arrays.verify_classify_onnx, NPZ: arrays.verify_npz}
 
 
 def verify(folder: str | os.PathLike[str], cpus: Sequence[str] = ()) -> list[Passed]:
@@ -53,10 +54,7 @@ def _verify(folder: Path, manifest: Manifest, target: Target, cores: list[Core])
     for core in cores:
         with tempfile.TemporaryDirectory() as scratch:
             yield from run_as(folder, manifest, core, Path(scratch))
-    if ONNX in manifest.files:
-        yield arrays.verify_onnx(folder / ONNX, file)
-    if NPZ in manifest.files:
-        yield arrays.verify_npz(folder / NPZ, file)
+    yield from (check(folder / name, file) for name, check in _RUN_HERE.items() if name in manifest.files)
 
 
 def _is_built_from(name: str) -> bool:

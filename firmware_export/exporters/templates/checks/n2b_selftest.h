@@ -133,7 +133,8 @@ static inline int n2b_test_name(const n2b_model *model, n2b_golden golden)
     n2b_side side = (n2b_side)n2b_golden_word(&golden), its_side;
     n2b_status status = n2b_find(model, (const char *)(golden.at + 1), golden.at[0], side, &found);
     if (node == N2B_NO_NODE) return status == N2B_UNKNOWN_NAME;
-    if (status != N2B_OK || found != node || n2b_side_of(model, node, &its_side) != N2B_OK || its_side != side) return 0;
+    if (status != N2B_OK || found != node) return 0;
+    if (n2b_side_of(model, node, &its_side) != N2B_OK || its_side != side) return 0;
     status = n2b_name(model, node, n2b_answer.name, sizeof n2b_answer.name);
     if (!(model->parts & N2B_HAS_NAMES)) return status == N2B_ABSENT;
     return status == N2B_OK && n2b_golden_is_text(&golden, n2b_answer.name);

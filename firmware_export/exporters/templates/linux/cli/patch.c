@@ -20,7 +20,8 @@ static int append(void *draft, uint32_t offset, const void *bytes, uint32_t size
 static int same_file(const char *one, const char *other)
 {
     struct stat first, second;
-    return !stat(one, &first) && !stat(other, &second) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    if (stat(one, &first) || stat(other, &second)) return 0;
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static FILE *open_draft(const char *output, const char *model_path)

@@ -1,0 +1,171 @@
+import json
+import os
+import re
+
+import pytest
+
+from firmware_export.errors import N2BError
+from firmware_export.exporters import c_arrays
+from firmware_export.exporters.export import export
+from firmware_export.exporters.rendering import c_string
+from firmware_export.verify import emulate, toolchain
+from tests.exporters.support import AWKWARD_NAMES, STRICT, model_file, need_core, run, two_cliques
+from tests.support import need_tools
+
+COMPILERS = [["gcc", "-std=c99"], ["g++", "-x", "c++", "-std=c++11"], ["clang", "-std=c99"], ["clang++", "-x", "c++"]]
+
+
+@pytest.fixture(params=["numbers", "string"])
+def either_form(request, monkeypatch):
+    if request.param == "string":
+        monkeypatch.setattr(c_arrays, "LARGEST_NUMBER_LIST", 0)
+
+
+@pytest.mark.parametrize("compiler", COMPILERS, ids=lambda words: words[0])
+def test_compiles_without_a_warning_and_passes_its_selftest(tmp_path, compiler, either_form):
+    need_tools(compiler[0])
+    export(model_file(301, classes=3), "c", tmp_path)
+    run(*compiler, *STRICT, "-I.", "examples/selftest.c", *tmp_path.glob("*.c"), "-o", "selftest", cwd=tmp_path)
+    assert run(tmp_path / "selftest").stdout.endswith("selftest passed\n")
+
+
+def test_the_array_is_the_models_bytes_aligned_and_read_only(tmp_path, either_form):
+    need_tools("gcc", "objcopy", "objdump")
+    file = export(model_file(301), "c", tmp_path).file
+    run("gcc", "-c", "-fdata-sections", "n2b_model.c", cwd=tmp_path)
+    sections = run("objdump", "-h", "n2b_model.o", cwd=tmp_path).stdout
+    assert int(re.search(r"\.rodata\.n2b_model_bytes .* 2\*\*(\d+)", sections)[1]) >= 4
+    run("objcopy", "-O", "binary", "-j", ".rodata.n2b_model_bytes", "n2b_model.o", "array", cwd=tmp_path)
+    assert (tmp_path / "array").read_bytes() in (file.raw, file.raw + b"\0")
+
+
+def test_a_16_mib_model_compiles_in_500_mb(tmp_path):
+    need_tools("gcc", "time")
+    assert export(model_file(16_400, bits=8192), "c", tmp_path).file.size > 16 << 20
+    done = run("time", "-f", "%M", "gcc", "-std=c99", "-O2", *STRICT, "-c", "n2b_model.c", cwd=tmp_path)
+    assert int(done.stderr) * 1024 < 500e6
+
+
+def test_two_prefixes_link_into_one_program_and_cliques_answer_by_name(tmp_path):
+    need_tools("gcc")
+    export(two_cliques(), "c", tmp_path / "a", prefix="cliques")
+    export(model_file(77, bits=64), "c", tmp_path / "b", prefix="int")
+    (tmp_path / "main.c").write_text("""
+        #include <stdio.h>
+        #include "a/cliques_model.h"
+        #include "b/int_model.h"
+        int main(void) {
+            n2b_model a, b; n2b_hit hit; uint32_t node, found; char name[8];
+            if (cliques_model_open(&a) || int_model_open(&b)) return 1;
+            for (const char *asked = "12"; *asked; asked++) {
+                if (n2b_find(&a, asked, 1, N2B_LEFT, &node) || n2b_top_k(&a, node, &hit, 1, &found)) return 1;
+                if (n2b_name(&a, hit.node, name, sizeof name)) return 1;
+                printf("%s ", name);
+            }
+            printf("%d\\n", (int)b.nodes);
+        }""")
+    run("gcc", "-std=c99", *STRICT, "main.c", *tmp_path.glob("?/*.c"), "-o", "both", cwd=tmp_path)
+    assert run(tmp_path / "both").stdout == "100 200 77\n"
+
+
+@pytest.mark.parametrize("prefix", ["2-int", "", "a b", "é", "_a", "a_", "a__b", "a\n", "../a", "x" * 41])
+def test_a_prefix_that_is_no_c_name_is_refused(tmp_path, prefix):
+    with pytest.raises(N2BError, match="prefix"):
+        export(two_cliques(), "c", tmp_path / "out", prefix=prefix)
+    assert not (tmp_path / "out").exists()
+
+
+def test_any_name_stays_text_in_a_c_string(tmp_path):
+    need_tools("gcc")
+    prints = "".join(f"fputs({c_string(name)}, stdout); /* {c_string(name)} */\n" for name in AWKWARD_NAMES)
+    (tmp_path / "main.c").write_text(f"#include <stdio.h>\nint main(void) {{ {prints} }}\n")
+    run("gcc", "-std=c99", *STRICT, "main.c", "-o", "main", cwd=tmp_path)
+    assert run(tmp_path / "main").stdout == "".join(AWKWARD_NAMES)
+
+
+@pytest.mark.parametrize("names", ["full", "hashed", "none"])
+def test_the_example_runs_whatever_the_names(tmp_path, names):
+    need_tools("gcc")
+    export(model_file(40, names=[f'*/"??/{node}\\' for node in range(40)]), "c", tmp_path, names=names)
+    run("gcc", "-std=c99", *STRICT, "-I.", "examples/recommend.c", "n2b.c", "n2b_model.c", "-o", "main", cwd=tmp_path)
+    node = r'\*/"\?\?/\d+\\' if names == "full" else r"@\d+"
+    assert re.fullmatch(rf"({node} \d+%\n){{5}}", run(tmp_path / "main").stdout)
+
+
+def test_cmake_builds_two_models_for_a_cortex_m0(tmp_path):
+    core = need_core("cortex-m0")
+    need_tools("cmake", "make")
+    for prefix in ("one", "two"):
+        export(model_file(), "pico", tmp_path / prefix, prefix=prefix)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.13)\nproject(app C)\nadd_subdirectory(one)\nadd_subdirectory(two)\n"
+        "add_executable(app main.c)\ntarget_link_libraries(app one_model two_model -nostartfiles -Wl,-e,main)\n"
+    )
+    (tmp_path / "main.c").write_text(
+        '#include "one_model.h"\n#include "two_model.h"\n'
+        "int main(void) { n2b_model m; return one_model_open(&m) || two_model_open(&m); }\n"
+    )
+    gcc, *flags = toolchain.compiler(core)
+    cross = ["-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"]
+    run("cmake", "-B", "build", *cross, cwd=tmp_path, env=os.environ | {"CC": gcc, "CFLAGS": " ".join(flags)})
+    run("cmake", "--build", "build", cwd=tmp_path)
+    assert (tmp_path / "build/app").read_bytes().count(model_file().raw) == 2
+
+
+def test_under_esp_idf_the_folder_registers_sources_that_exist(tmp_path):
+    need_tools("cmake")
+    export(model_file(), "cortex-m4", tmp_path)
+    (tmp_path / "idf.cmake").write_text(
+        'set(ESP_PLATFORM 1)\nfunction(idf_component_register)\nmessage("${ARGV}")\nendfunction()\n'
+        "include(CMakeLists.txt)\n"
+    )
+    registered = run("cmake", "-P", "idf.cmake", cwd=tmp_path).stderr.strip().split(";")
+    sources = sorted(f"src/{path.name}" for path in tmp_path.glob("src/*.c"))
+    assert registered == ["SRCS", *sources, "INCLUDE_DIRS", "src"]
+
+
+ARDUINO = """
+#include <chrono>
+#include <iostream>
+struct { void begin(int) {} explicit operator bool() { return true; }
+         template <class T> void print(T value) { std::cout << value; }
+         template <class T> void println(T value) { std::cout << value << "\\n"; } } Serial;
+void delay(int) {}
+unsigned long micros() { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1); }
+void setup();
+int main() { setup(); }
+"""
+
+
+def test_the_arduino_sketches_run_against_a_mock_core(tmp_path):
+    need_tools("gcc", "g++")
+    export(model_file(), "pico", tmp_path)
+    assert json.loads((tmp_path / "library.json").read_text())["headers"] == "n2b_model.h"
+    (tmp_path / "Arduino.h").write_text(ARDUINO)
+    run("gcc", "-c", *tmp_path.glob("src/*.c"), cwd=tmp_path)
+
+    def output(sketch):
+        source = ["-x", "c++", f"examples/{sketch}/{sketch}.ino"]
+        run("g++", *STRICT, "-Isrc", "-include", "Arduino.h", "n2b.o", "n2b_model.o", *source, cwd=tmp_path)
+        return run(tmp_path / "a.out").stdout.splitlines()
+
+    assert len(output("Recommend")) == 5
+    *_, verdict, timings = output("SelfTest")
+    assert (verdict, json.loads(timings)["nodes"]) == ("selftest passed", 101)
+
+
+def test_the_pico_example_runs_on_a_cortex_m0_against_a_mock_sdk(tmp_path):
+    core = need_core("cortex-m0")
+    export(model_file(), "pico", tmp_path)
+    (tmp_path / "mock/pico").mkdir(parents=True)
+    (tmp_path / "mock/stdio.h").write_text('#include "board.h"\n#define printf(format, text) board_print(text)\n')
+    (tmp_path / "mock/pico/stdlib.h").write_text(
+        "#define stdio_init_all()\n#define sleep_ms(time) ({ return 0; })\n"
+        "static uint32_t time_us_32(void) { static uint32_t now = -250000; return now += 100000; }\n"
+    )
+    sources = [tmp_path / "examples/pico-sdk/main.c", *tmp_path.glob("src/*.c")]
+    done = emulate.run(core, toolchain.build(core, sources, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
+    *_, verdict, timings = done.stdout.splitlines()
+    assert verdict == "selftest passed"
+    # The mock clock wraps, and gives three batches of eight searches 0.3 s.
+    assert [json.loads(timings)[key] for key in ("open_ms", "top10_us")] == [100, 12500]

@@ -1,0 +1,217 @@
+"""The `n2b` command of a Pi export, built for this machine."""
+
+import csv
+import json
+import subprocess
+
+import pytest
+
+from firmware_export.exporters.export import export
+from firmware_export.model import budget
+from firmware_export.model.file import ModelFile
+from firmware_export.runtime.n2b import parse_size
+from tests.exporters.support import AWKWARD_NAMES, model_file, rows, run, save, two_cliques
+from tests.support import cli, need_tools
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        ["score", "n40", "n41"],
+        ["score", "=cmd()", "two\nlines"],
+        ["recommend", "n40"],
+        ["recommend", "a,b", "-k", "100000"],
+        ["recommend", "n40", "--exclude", "n41, n44,nobody", "--among", 'n41,n42,n45,n45,"a,b",n200'],
+        ["recommend", "n40", "--among", "nobody"],
+        ["recommend", "--neighbours", "n50,n51,n50"],
+        ["recommend", "--neighbours", ""],
+        ["check", "n40", "n43"],
+        ["check", "n40", "n290", "--false-alarms", "0.1"],
+        ["check", "n40", "nobody"],
+        ["classify", "日本語", "-k", "9"],
+    ],
+    ids=" ".join,
+)
+def test_prints_the_hosts_csv_with_or_without_a_ram_budget(n2b, pi_folder, query):
+    expected = cli(*query, cwd=pi_folder).stdout
+    assert n2b(*query).stdout == expected
+    assert n2b(*query, "--ram", "4KiB").stdout == expected
+
+
+def test_awkward_names_in_a_file_of_pairs_come_back_as_on_the_host(n2b, pi_folder, tmp_path):
+    with (tmp_path / "pairs.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("n40", "n41"), *((name, "n40") for name in AWKWARD_NAMES)])
+    answers = n2b("score", "--pairs", tmp_path / "pairs.csv").stdout
+    assert len(rows(answers)) == 1 + len(AWKWARD_NAMES)
+    assert answers == cli("score", "--pairs", tmp_path / "pairs.csv", cwd=pi_folder).stdout
+
+
+def test_reads_its_own_output_as_pairs(n2b):
+    ranked = n2b("recommend", "n40", "-k", "400").stdout
+    scored = rows(n2b("score", "--pairs", "-", input=ranked).stdout)
+    found, expected = ([(row["target"], row["logit"]) for row in table] for table in (scored, rows(ranked)))
+    # "=cmd()" is written as "'=cmd()", which is also a name here, and an exact name comes first.
+    assert [target for target, _ in set(expected) - set(found)] == ["'=cmd()"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n40,n41\nn50,n60",
+        "\ufeffn40,n41\r\nn50,n60\r\n",
+        "n40,n41\rn50,n60\r",
+        "from;to\nn40;n41\n\nn50;n60\n;\n",
+        "# made today\n% and so on\nn40\tn41\t0.5\n# n1\tn2\nn50\tn60\t1\n",
+        "  n40   n41 \nn50 n60\n",
+        '"a","b"\n"n40", "n41"\nn50 , n60\n',
+        ",u,v\n0,n40,n41\n1,n50,n60\n",
+        "weight,target,source\n7,n41,n40\n7,n60,n50\n",
+    ],
+)
+def test_pairs_may_be_saved_any_common_way(n2b, tmp_path, text):
+    (tmp_path / "pairs").write_bytes(text.encode())
+    found = rows(n2b("score", "--pairs", tmp_path / "pairs").stdout)
+    assert [(row["source"], row["target"]) for row in found] == [("n40", "n41"), ("n50", "n60")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"n40,n41\nn50\n", "line 2: a row needs two nodes"),
+        (b"n40,nobody\n", "unknown node 'nobody'"),
+        (b"nobody,nothing\n", "no pair of known nodes"),
+        (b'n40,n41\n"n50,n60\n', "quote is left open"),
+        ("n40,n41\n".encode("utf-16"), "not UTF-8"),
+        (b"x" * 100_000, "too long"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_of_pairs_is_refused_with_its_cause(n2b, tmp_path, content, message):
+    (tmp_path / "pairs").write_bytes(content)
+    assert message in n2b("score", "--pairs", tmp_path / "pairs", ok=False).stderr
+
+
+def test_answers_each_pair_from_a_pipe_before_the_next_arrives(pi_folder):
+    pipe = subprocess.PIPE
+    command = ["timeout", "20", pi_folder / "n2b", "score", "--pairs", "-"]
+    with subprocess.Popen(command, cwd=pi_folder, stdin=pipe, stdout=pipe, text=True) as process:
+        print("n40,n41", file=process.stdin, flush=True)
+        process.stdout.readline()
+        assert process.stdout.readline().startswith("n40,n41,")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["score", "n40", "nobody"], "unknown node 'nobody'"),
+        (["score", "n40"], "give two nodes"),
+        (["score", "n40", "@41"], "unknown node '@41'"),
+        (["score", "n40", "n41", "-k", "3"], "no option -k"),
+        (["recommend", "n40", "-k", "0"], "-k must be"),
+        (["recommend", "n40", "-k", "-1"], "-k must be"),
+        (["recommend", "n40", "-k"], "needs a value"),
+        (["recommend", "n40", "--ram", "100"], "needs at least"),
+        (["recommend", "n40", "--ram", "lots"], "not a size"),
+        (["recommend", "n40", "--side", "up"], "left or right"),
+        (["recommend", "n40", "-m", "README.md"], "README.md"),
+        (["recommend", "n40", "-m", "cli"], "not a file"),
+        (["check", "n40", "n290", "--false-alarms", "3"], "must be one of"),
+        (["check", "n40", "n290", "--false-alarms", "0.001"], "too few edges"),
+        (["frobnicate"], "no command"),
+    ],
+    ids=lambda value: " ".join(value) if isinstance(value, list) else "",
+)
+def test_a_mistake_gets_one_line_and_no_rows(n2b, words, message):
+    done = n2b(*words, ok=False)
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("size", ["0.7k", "0.8 KB", "0.7kib", "0.75KiB", "700", "1mib", "2GB"])
+def test_sizes_mean_what_they_do_on_the_host(n2b, pi_folder, size):
+    least = ModelFile.open(pi_folder / "model.n2b").runtime.c.n2b_min_buffer(128)
+    n2b("score", "n40", "n41", "--ram", size, ok=parse_size(size) >= least)
+
+
+def test_a_full_disk_is_an_error(pi_folder):
+    done = run("sh", "-c", "./n2b recommend n40 > /dev/full", cwd=pi_folder, ok=False)
+    assert "No space left" in done.stderr
+
+
+def test_finds_its_model_from_another_folder(n2b, tmp_path):
+    assert n2b("selftest", cwd=tmp_path).stdout.endswith("selftest passed\n")
+
+
+def test_selftest_fails_for_another_model(n2b, pi_folder, tmp_path):
+    save(tmp_path / "model.n2b", model_file(seed=1))
+    (tmp_path / "golden.bin").write_bytes((pi_folder / "golden.bin").read_bytes())
+    assert "another model" in n2b("selftest", cwd=tmp_path, ok=False).stdout
+
+
+@pytest.mark.parametrize("names", ["hashed", "none"])
+def test_a_model_without_name_text_answers_with_indices_as_the_host_does(n2b, tmp_path, names):
+    path = save(tmp_path / "model.n2b", budget.fit(model_file(), None, names))
+    node = "n5" if names == "hashed" else "@5"
+    assert n2b("recommend", node, "-m", path).stdout == cli("recommend", node, "-m", path).stdout
+    for unknown in ("5", "@101", "@-1", "@99999999999999999999"):
+        assert "unknown node" in n2b("recommend", unknown, "-m", path, ok=False).stderr
+
+
+@pytest.mark.parametrize("query", [["7"], ["7", "--side", "right"], ["--neighbours", "3,4", "--side", "right"]])
+def test_user_7_is_not_item_7(n2b, tmp_path, query):
+    path = save(tmp_path / "model.n2b", model_file(100, left=40, names=[*map(str, range(40)), *map(str, range(60))]))
+    assert n2b("recommend", *query, "-m", path).stdout == cli("recommend", *query, "-m", path).stdout
+
+
+def test_two_cliques_answer_by_name(n2b, tmp_path):
+    path = save(tmp_path / "model.n2b", two_cliques())
+    best = rows(n2b("recommend", "1", "2", "-k", "1", "-m", path).stdout)
+    assert [(row["source"], row["target"]) for row in best] == [("1", "100"), ("2", "200")]
+
+
+def test_patch_writes_the_new_model_or_nothing(n2b, tmp_path):
+    old, new = save(tmp_path / "old.n2b", model_file()), save(tmp_path / "new.n2b", model_file(120))
+    patch, result = tmp_path / "update", tmp_path / "result.n2b"
+    cli("diff", old, new, "-o", patch)
+    n2b("patch", patch, "-m", old, "-o", result, "--ram", "1KiB")
+    assert "replace an input" in n2b("patch", patch, "-m", old, "-o", old, ok=False).stderr
+    n2b("patch", patch, "-m", new, "-o", result, ok=False)
+    patch.write_bytes(patch.read_bytes()[:-9])
+    assert "cut short" in n2b("patch", patch, "-m", old, "-o", result, ok=False).stderr
+    assert result.read_bytes() == new.read_bytes()
+    assert len(list(tmp_path.iterdir())) == 4
+
+
+def test_bench_prints_timings_for_this_model(n2b, pi_folder):
+    timings, model = json.loads(n2b("bench").stdout), ModelFile.open(pi_folder / "model.n2b").runtime
+    assert list(timings) == ["kernel", "machine", "nodes", "bits", "checksum", "open_ms", "pair_ns", "top10_us"]
+    assert [timings[key] for key in ("kernel", "nodes", "bits", "checksum")] == [model.kernel, 301, 128, model.checksum]
+    assert 0 < timings["pair_ns"] < 1000 * timings["top10_us"]
+
+
+def test_a_million_nodes_are_searched_in_4_kib_of_buffer_and_2_mib_of_rss(n2b, pi_folder, tmp_path):
+    need_tools("time")
+    path = save(tmp_path / "model.n2b", model_file(1_000_000))
+    expected = n2b("recommend", "n777777", "-m", path).stdout
+    for ram in ("4KiB", "1MiB"):
+        done = run("time", "-f", "%M", pi_folder / "n2b", "recommend", "n777777", "-m", path, "--ram", ram)
+        assert done.stdout == expected
+        assert int(done.stderr) < 2048
+
+
+@pytest.mark.parametrize(
+    ("target", "compiler", "features", "neon"),
+    [
+        ("rpi32", "arm-linux-gnueabihf-gcc", "Features\t: half thumb vfp edsp neon vfpv3\n", True),
+        ("rpi32", "arm-linux-gnueabihf-gcc", "Features\t: fp asimd evtstrm\n", True),
+        ("rpi32", "arm-linux-gnueabihf-gcc", "Features\t: half thumb vfp edsp java tls\n", False),
+        ("rpi32", "arm-linux-gnueabihf-gcc", "flags\t: sse2\n", True),
+        ("rpi-zero", "arm-linux-gnueabihf-gcc", "flags\t: sse2\n", False),
+        ("rpi", "aarch64-linux-gnu-gcc", "Features\t: fp asimd evtstrm\n", False),
+    ],
+)
+def test_make_asks_for_neon_only_on_a_32_bit_pi_that_has_it(tmp_path, target, compiler, features, neon):
+    need_tools("make", compiler)
+    folder = export(two_cliques(), target, tmp_path, prebuilt=False).folder
+    (folder / "cpuinfo").write_text(features)
+    assert ("-mfpu=neon" in run("make", "-n", f"CC={compiler}", "CPUINFO=cpuinfo", cwd=folder).stdout) == neon

@@ -1,0 +1,68 @@
+import re
+import sys
+
+import pytest
+
+from firmware_export.exporters.export import export
+from firmware_export.footprint.boards import RUNTIME_FLASH, RUNTIME_STACK
+from firmware_export.verify import emulate, toolchain
+from firmware_export.verify.runtime_cost import measure_runtime, measure_source
+from tests.exporters.support import model_file, need_core, run
+from tests.support import ROOT
+
+CORTEX_M = ["cortex-m0", "cortex-m4", "cortex-m33"]
+
+
+@pytest.mark.parametrize("cpu", CORTEX_M)
+def test_the_runtime_fits_6_kib_of_flash_and_256_bytes_of_stack(cpu):
+    cost = measure_runtime(need_core(cpu))
+    assert cost.flash < RUNTIME_FLASH == 6144 and cost.stack < RUNTIME_STACK == 256 and cost.static_ram == 0, cost
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m4"])
+def test_the_measured_stack_is_the_sum_of_gccs_own_frames(tmp_path, cpu):
+    core = need_core(cpu)
+    (tmp_path / "chain.c").write_text("""
+        #define FRAME(name, bytes, rest) __attribute__((noinline)) int name(int at) \\
+            { volatile char room[bytes]; room[at] = 1; return rest + room[0]; }
+        int counter;
+        FRAME(leaf, 100, counter) FRAME(wide, 120, 0) FRAME(middle, 60, leaf(at)) FRAME(top, 8, wide(at) + middle(at))
+    """)
+    cost = measure_source(core, tmp_path / "chain.c")
+    run(*toolchain.compiler(core), *toolchain.compile_flags(core), "-fstack-usage", "-c", "chain.c", cwd=tmp_path)
+    frames = dict(re.findall(r":(\w+)\t(\d+)", (tmp_path / "chain.su").read_text()))
+    assert (cost.deepest_chain, cost.static_ram) == (("top", "middle", "leaf"), 4)
+    assert cost.stack == sum(int(frames[name]) for name in cost.deepest_chain)
+
+
+def test_a_model_at_an_odd_address_is_refused_in_place_and_works_through_a_reader(tmp_path):
+    core = need_core("cortex-m0")
+    export(model_file(), "c", tmp_path)
+    (tmp_path / "main.c").write_text("""
+        #include "board.h"
+        #include "n2b_golden.h"
+        static uint32_t room[N2B_MODEL_SIZE / 4 + 2], buffer[300];
+        int main(void) {
+            for (volatile int offset = 1; offset < 4; offset++) {
+                n2b_model model; int32_t score; char *odd = (char *)buffer + offset;
+                size_t words = sizeof n2b_golden_words / 4;
+                n2b_selftest_storage storage = {(uint8_t *)room + offset, N2B_MODEL_SIZE};
+                for (uint32_t i = 0; i < N2B_MODEL_SIZE; i++) ((uint8_t *)room)[offset + i] = n2b_model_bytes[i];
+                if (n2b_open(&model, storage.bytes, storage.size) != N2B_MISALIGNED) return 1;
+                if (n2b_score(&model, 0, 1, &score) == N2B_OK) return 2;
+                if (n2b_open_reader(&model, n2b_selftest_read, &storage, odd, 1100) == N2B_OK) return 3;
+                if (n2b_open_reader(&model, n2b_selftest_read, &storage, buffer, sizeof buffer) != N2B_OK) return 4;
+                if (!n2b_selftest_model(&model, "odd", n2b_golden_words, words, board_print)) return 5;
+            }
+            board_print("now a real fault: ");
+            uint32_t *volatile odd = (uint32_t *)((char *)room + 1);
+            return (int)*odd;
+        }""")
+    done = emulate.run(core, toolchain.build(core, list(tmp_path.glob("*.c")), tmp_path / "main.elf"))
+    assert done.stdout == "portable kernel, odd: ok\n" * 3 + "now a real fault: hard fault\n", done.returncode
+
+
+def test_the_link_alarms_example_raises_its_alarms():
+    need_core("cortex-m4")
+    lines = run(sys.executable, ROOT / "examples/link_alarms/run.py").stdout.splitlines()
+    assert [line.split(": ", 1)[1] for line in lines] == ["known", "plausible", "ALARM: unusual", "ALARM: unknown"]

@@ -1,0 +1,149 @@
+import os
+import re
+
+import pytest
+
+from firmware_export.errors import N2BError
+from firmware_export.exporters.export import export
+from firmware_export.footprint.boards import HOST, TARGETS
+from firmware_export.verify import arrays, toolchain
+from firmware_export.verify.outcome import VerifyError
+from firmware_export.verify.verify import verify
+from tests.exporters.support import AWKWARD_NAMES, contents, model_file, need_core, rows, two_cliques
+from tests.support import cli
+
+BOARD_CORES = [(target.name, core.name) for target in TARGETS.values() if target.boards for core in target.cores]
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+@pytest.mark.parametrize(("target", "cpu"), BOARD_CORES)
+def test_every_core_answers_as_the_host(tmp_path, target, cpu):
+    core = need_core(cpu)
+    export(model_file(2077, classes=5), target, tmp_path)
+    before = contents(tmp_path)
+    runs = [passed for passed in verify(tmp_path, [cpu]) if passed.cpu == cpu]
+    assert [passed.part for passed in runs] == (["n2b_model.c"] if core.memory else ["n2b", "n2b-prebuilt"])
+    assert all({*passed.kernels} == {core.kernel, "portable"} and passed.how == "emulated" for passed in runs)
+    assert contents(tmp_path) == before
+
+
+SHARED_NAMES = [*map(str, range(40)), *map(str, range(60))]
+ODD_MODELS = {
+    "two cliques": (two_cliques, {}),
+    "two nodes": (lambda: model_file(2, bits=32), {}),
+    "widest": (lambda: model_file(70, bits=8192, classes=2), {}),
+    "awkward names": (lambda: model_file(28, bits=96, names=[*AWKWARD_NAMES, "x" * 1024]), {}),
+    "awkward hashed names": (lambda: model_file(27, names=AWKWARD_NAMES), {"names": "hashed"}),
+    "bipartite": (lambda: model_file(100, bits=256, left=40, names=SHARED_NAMES), {}),
+    "bipartite and bare": (lambda: model_file(100, bits=64, left=40), {"names": "none", "links": False}),
+    "a Pico's worth": (lambda: model_file(60_000), {}),
+}
+
+
+@pytest.mark.parametrize("case", ODD_MODELS)
+def test_every_shape_of_model_passes_on_a_cortex_m0(tmp_path, case):
+    need_core("cortex-m0")
+    make, options = ODD_MODELS[case]
+    export(make(), "pico", tmp_path, **options)
+    assert [passed.cpu for passed in verify(tmp_path)] == ["cortex-m0"]
+
+
+@pytest.mark.parametrize(
+    ("target", "parts"), [("c", ["n2b_model.c"]), ("onnx", ["model.onnx", "classify.onnx"]), ("npz", ["model.npz"])]
+)
+def test_the_command_checks_the_targets_that_run_here(tmp_path, target, parts):
+    export(model_file(classes=3), target, tmp_path / "a folder")
+    table = rows(cli("verify", "a folder", cwd=tmp_path).stdout)
+    assert [(row["part"], row["run"], row["result"]) for row in table] == [(part, "native", "ok") for part in parts]
+
+
+def test_on_its_own_board_an_export_runs_natively(tmp_path, monkeypatch):
+    export(model_file(), "rpi", tmp_path, prebuilt=False)
+    monkeypatch.setattr(toolchain, "host_architecture", lambda: "aarch64")
+    assert {(passed.cpu, passed.how) for passed in verify(tmp_path)} == {(HOST.name, "native")}
+
+
+@pytest.mark.parametrize(
+    ("target", "name"),
+    [("c", "model.n2b"), ("c", "golden.bin"), ("onnx", "model.onnx"), ("onnx", "names.csv"), ("npz", "model.npz")],
+)
+def test_one_wrong_byte_in_a_data_file_fails(tmp_path, target, name):
+    export(model_file(), target, tmp_path)
+    content = bytearray((tmp_path / name).read_bytes())
+    content[len(content) // 2] ^= 1
+    (tmp_path / name).write_bytes(content)
+    assert f"{name} is damaged" in cli("verify", tmp_path, ok=False).stderr
+
+
+def test_one_wrong_byte_in_the_c_array_fails(tmp_path):
+    need_core("cortex-m4")
+    source = export(model_file(), "cortex-m4", tmp_path).folder / "src/n2b_model.c"
+    text = source.read_text()
+    byte = list(re.finditer(r"0x(..),", text))[1000]
+    source.write_text(f"{text[: byte.start(1)]}{int(byte[1], 16) ^ 1:02x}{text[byte.end(1) :]}")
+    with pytest.raises(VerifyError, match="the model does not open"):
+        verify(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("target", "cpu", "old", "new", "message"),
+    [
+        (
+            "rpi",
+            "cortex-a53",
+            "#include <arm_neon.h>",
+            "#include <arm_neon.h>\n#define vcntq_u8(bits) vcntq_u8(vorrq_u8(bits, vdupq_n_u8(1)))",
+            "neon kernel, in place: the host has other answers",
+        ),
+        ("c", "cortex-a53", "0x55555555", "0x55555554", "portable kernel, in place: the host has other answers"),
+        ("c", "cortex-a7", '#include "n2b.h"', '#define N2B_PORTABLE\n#include "n2b.h"', "does not use the neon"),
+        ("c", "host", '#include "n2b.h"', "#error broken", "the build failed"),
+    ],
+    ids=["neon", "portable beside a sound neon", "neon left out", "no build"],
+)
+def test_one_wrong_kernel_fails(tmp_path, target, cpu, old, new, message):
+    need_core(cpu)
+    export(model_file(501), target, tmp_path, prebuilt=False)
+    edit(tmp_path / "n2b.c", old, new)
+    with pytest.raises(VerifyError, match=message):
+        verify(tmp_path, [cpu])
+
+
+@pytest.mark.parametrize(
+    ("name", "check"),
+    [
+        ("model.onnx", arrays.verify_onnx),
+        ("classify.onnx", arrays.verify_classify_onnx),
+        ("model.npz", arrays.verify_npz),
+    ],
+)
+def test_onnx_and_npz_are_judged_by_their_answers(tmp_path, name, check):
+    export(model_file(classes=2), name.split(".")[1], tmp_path)
+    with pytest.raises(VerifyError, match="other scores"):
+        check(tmp_path / name, model_file(seed=1, classes=2))
+
+
+@pytest.mark.parametrize(("absent", "package"), [("gcc", "gcc-arm-none-eabi"), ("qemu", "qemu-system-arm")])
+def test_a_missing_tool_is_named_with_its_package(tmp_path, monkeypatch, absent, package):
+    core = need_core("cortex-m0")
+    export(model_file(), "pico", tmp_path / "out")
+    if absent == "qemu":
+        (tmp_path / "arm-none-eabi-gcc").symlink_to(toolchain.compiler(core)[0])
+    monkeypatch.setenv("PATH", os.fspath(tmp_path))
+    with pytest.raises(N2BError, match=f"apt install {package}"):
+        verify(tmp_path / "out")
+
+
+def test_refuses_what_it_cannot_verify(tmp_path):
+    with pytest.raises(N2BError, match="not an export"):
+        verify(tmp_path)
+    export(model_file(), "rpi", tmp_path, prebuilt=False)
+    (tmp_path / "n2b.h").unlink()
+    for cpu, message in (("z80", "unknown CPU"), ("cortex-m0", "needs Linux"), ("host", "n2b.h is missing")):
+        with pytest.raises(N2BError, match=message):
+            verify(tmp_path, [cpu])
