@@ -64,7 +64,7 @@ def _sample(membership: NDArray[np.bool_], limit: int) -> tuple[NDArray[np.int64
 
 def _design(codes: NDArray[np.uint8], counts: Floats) -> _Design:
     rows = np.unpackbits(codes, axis=1, bitorder="little").astype(np.float32)
-    centre = 2 * (counts @ rows) / max(counts.sum(), 1) - 1
+    centre = (2 * (counts @ rows) / max(counts.sum(), 1) - 1).astype(np.float32)
     rows *= 2
     rows -= 1 + centre
     bits = rows.shape[1]
