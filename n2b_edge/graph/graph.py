@@ -32,23 +32,30 @@ class Graph:
     ) -> "Graph":
         """From rows of node indices. Loops go; repeats merge, adding their weights and keeping the earliest time."""
         proper = edges[:, 0] != edges[:, 1]
-        first, second = edges[proper].astype(np.int64).T
-        keys = np.concatenate([first << 32 | second, second << 32 | first])
+        first, second = (edges[:, end][proper] for end in (0, 1))
+        # Each direction of an edge is one key, with its row in the high half and its column in the low.
+        halves = np.empty((2, len(first), 2), "<i4")
+        halves[0, :, 1] = halves[1, :, 0] = first
+        halves[0, :, 0] = halves[1, :, 1] = second
+        keys = halves.view("<i8").reshape(-1)
+        del first, second, halves
         if weights is None and times is None:
             keys.sort()
         else:
             order = np.argsort(keys, kind="stable")
             keys = keys[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
+        is_new = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+        if not is_new.all():
+            keys = keys[is_new]
 
         def merged(values: NDArray[np.floating], how: np.ufunc) -> NDArray[np.floating]:
-            return how.reduceat(np.tile(values[proper], 2)[order], starts)
+            return how.reduceat(np.tile(values[proper], 2)[order], np.flatnonzero(is_new))
 
-        keys = keys[starts]
         return cls(
             names,
             np.searchsorted(keys, np.arange(len(names) + 1, dtype=np.int64) << 32).astype(np.int64),
-            (keys & 0xFFFFFFFF).astype(np.int32),
+            keys.astype(np.int32),
             None if weights is None else merged(weights, np.add).astype(np.float32),
             None if times is None else merged(times, np.minimum).astype(np.float64),
             sides,

@@ -1,0 +1,34 @@
+"""Arrow arrays to and from Python, by their buffers.
+
+`pa.array`, `pa.scalar` and `to_numpy` import pandas wherever it is installed, which takes a third of a second.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
+
+
+def from_strings(values: Sequence[str]) -> pa.StringArray:
+    encoded = [value.encode() for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(values), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def to_numpy(values: pa.Array, dtype: DTypeLike) -> NDArray[Any]:
+    """A view of an array that has this type and no nulls."""
+    return np.frombuffer(values.buffers()[1] or b"", dtype)[values.offset : values.offset + len(values)]
+
+
+def text_buffers(values: pa.StringArray) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Where each string starts, then where the last ends; and the bytes that those offsets point into."""
+    _, offsets, data = values.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[values.offset : values.offset + len(values) + 1]
+    return bounds - bounds[0], np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]

@@ -1,0 +1,102 @@
+"""The facts that `inspect` shows."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from n2b_edge.graph.fields import shown
+from n2b_edge.graph.labels import LoadedLabels
+from n2b_edge.graph.read import LoadedGraph, counted, printable
+from n2b_edge.graph.sides import components
+
+
+def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[str, Any]:
+    graph = loaded.graph
+    sizes = np.bincount(components(graph)) if graph.node_count else np.zeros(0, int)
+    facts: dict[str, Any] = {
+        "source": loaded.source,
+        "format": loaded.format,
+        "columns": loaded.columns,
+        "nodes": graph.node_count,
+        "edges": graph.edge_count,
+        "first_names": list(graph.names[:3]),
+        "isolated_nodes": int(np.count_nonzero(graph.degrees == 0)),
+        "largest_degree": int(graph.degrees.max(initial=0)),
+        "components": len(sizes),
+        "largest_component": int(sizes.max(initial=0)),
+        "bipartite": graph.sides is not None,
+        "sides": loaded.side_sizes(),
+        "bipartite_because": loaded.bipartite,
+        "weights": _range(graph.weights),
+        "times": _range(graph.times),
+        "listed_edges": loaded.listed,
+        "self_loops": loaded.loops,
+        "repeats": loaded.repeats,
+        "zero_weights": loaded.weightless,
+        "ignored_columns": list(loaded.ignored),
+        "notes": list(loaded.notes),
+    }
+    if labels:
+        membership = labels.labels.membership
+        facts["labels"] = {
+            "column": labels.column,
+            "nodes": len(membership),
+            "classes": membership.shape[1],
+            "class_sizes": dict(zip(labels.labels.classes, membership.sum(axis=0).tolist(), strict=True)),
+            "nodes_with_several": int(np.count_nonzero(membership.sum(axis=1) > 1)),
+            "names_not_in_graph": labels.strangers,
+        }
+    return facts
+
+
+def as_text(facts: dict[str, Any]) -> str:
+    return "\n".join(f"{heading:<12}{text}" for heading, text in _lines(facts))
+
+
+def _range(values: NDArray[np.floating] | None) -> list[float] | None:
+    return None if values is None or not len(values) else [float(str(values.min())), float(str(values.max()))]
+
+
+def _some(texts: Sequence[str], most: int = 8) -> str:
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "format", facts["format"]
+    if facts["columns"]:
+        yield "columns", " and ".join(map(printable, facts["columns"]))
+    names = f", such as {', '.join(map(shown, facts['first_names']))}" if facts["nodes"] else ""
+    yield "nodes", f"{facts['nodes']:,}{names}"
+    yield "edges", f"{facts['edges']:,} of {facts['listed_edges']:,} listed; at most {facts['largest_degree']:,} a node"
+    alone = f"; {counted(facts['isolated_nodes'], 'node')} with no edge" if facts["isolated_nodes"] else ""
+    yield "components", f"{facts['components']:,}; the largest has {counted(facts['largest_component'], 'node')}{alone}"
+    yield (
+        "bipartite",
+        "{:,} and {:,} nodes: {}".format(*sides, facts["bipartite_because"]) if (sides := facts["sides"]) else "no",
+    )
+    for measure in "weights", "times":
+        if facts[measure]:
+            yield measure, "{:.15g} to {:.15g}".format(*facts[measure])
+    dropped = {"loop": facts["self_loops"], "repeat": facts["repeats"], "zero-weight link": facts["zero_weights"]}
+    yield "dropped", ", ".join(counted(count, what) for what, count in dropped.items() if count) or "nothing"
+    unused = facts["ignored_columns"]
+    yield (
+        "ignored",
+        "direction" + (f"; column{'s' * (len(unused) > 1)} {_some([*map(printable, unused)])}" if unused else ""),
+    )
+    for note in facts["notes"]:
+        yield "note", note
+    if labels := facts.get("labels"):
+        parts = [
+            counted(labels["nodes"], "node")
+            + (f", from column {printable(labels['column'])}" if labels["column"] else "")
+        ]
+        if labels["nodes_with_several"]:
+            parts.append(f"{labels['nodes_with_several']:,} with several classes")
+        if labels["names_not_in_graph"]:
+            parts.append(f"{counted(labels['names_not_in_graph'], 'name')} not in the graph")
+        yield "labels", "; ".join(parts)
+        largest = sorted(labels["class_sizes"].items(), key=lambda item: -item[1])
+        yield "classes", f"{labels['classes']:,}: {_some([f'{shown(name)} ({size:,})' for name, size in largest], 5)}"

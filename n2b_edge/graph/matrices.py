@@ -1,0 +1,168 @@
+"""Adjacency matrices: Matrix Market, MATLAB, scipy's npz, numpy's npy, and grids of numbers in text."""
+
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from firmware_export.errors import N2BError
+from n2b_edge.graph.arrow import from_numpy
+from n2b_edge.graph.faults import parsing
+from n2b_edge.graph.fields import Kind
+from n2b_edge.graph.limits import check_size
+from n2b_edge.graph.listing import Listing, Request
+from n2b_edge.graph.names import checked_names
+from n2b_edge.graph.stream import Input
+from n2b_edge.graph.text_table import TextTable
+from n2b_edge.graph.values import read_weights
+
+MATLAB_GRAPHS = ("network", "A", "adj", "adjacency")
+MATLAB_CLASSES = ("group", "label", "labels", "Label")
+
+
+def read_matrix(source: str, matrix: Any, request: Request, format: str, first: int = 0) -> Listing:
+    """Each entry other than zero is a link, and nodes are named by their row, counting from `first`.
+
+    The columns are nodes of their own if the matrix is not square, or if it is not symmetric and said to be bipartite.
+    """
+    from scipy import sparse
+
+    request.refuse(source, "a matrix", "columns", "time")
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        raise N2BError(f"{source} is not a two-dimensional matrix of real numbers")
+    rows, columns = matrix.shape
+    check_size(source, rows if rows == columns else rows + columns, matrix.nnz if sparse.issparse(matrix) else 0)
+    entries = sparse.coo_array(matrix, dtype=np.float64).tocsr()
+    entries.eliminate_zeros()
+    if np.isnan(entries.data).any():
+        raise N2BError(f"{source} has entries that are not numbers; write 0 where there is no link")
+    symmetric = rows == columns and (entries != entries.T).nnz == 0
+    entries = sparse.triu(entries, format="coo") if symmetric else entries.tocoo()
+    edges = np.column_stack([entries.row, entries.col])
+    weights = None
+    if request.weight is not None:
+        weights = read_weights(
+            from_numpy(entries.data), lambda at: f"{source}, row {edges[at, 0] + first}, column {edges[at, 1] + first}"
+        )
+    ignored = ["value"] if weights is None and (entries.data != 1).any() else []
+    names, sides = [str(node + first) for node in range(rows)], None
+    if rows != columns or (request.bipartite and not symmetric):
+        if request.bipartite is False:
+            raise N2BError(f"{source} is {rows} by {columns}, so it can only be bipartite; leave out --no-bipartite")
+        names += [str(node + first) for node in range(columns)]
+        edges, sides = edges + np.array([0, rows]), (np.arange(rows + columns) >= rows).astype(np.uint8)
+    return Listing(format, names, edges, weights, sides=sides, ignored=ignored, notes=[f"rows are named from {first}"])
+
+
+def read_matrix_market(source: Input, request: Request) -> Listing:
+    from scipy.io import mminfo, mmread
+
+    text = re.sub(rb"\A\s*%+MatrixMarket", b"%%MatrixMarket", source.text(), flags=re.IGNORECASE)
+    with parsing(source.name, "Matrix Market"):
+        rows, columns, entries, *_ = mminfo(io.BytesIO(text))
+        check_size(source.name, max(rows, columns), entries)  # mmread allocates what the size line says
+        matrix = mmread(io.BytesIO(text))
+    return read_matrix(source.name, matrix, request, "Matrix Market", first=1)
+
+
+def read_matlab(source: Input, request: Request) -> Listing:
+    from scipy import sparse
+    from scipy.io import loadmat
+
+    with parsing(source.name, "MATLAB"):
+        found = {name: value for name, value in loadmat(io.BytesIO(source.raw())).items() if name[0] != "_"}
+        if "Problem" in found:  # the SuiteSparse collection wraps its matrix in a struct
+            found = {"A": found["Problem"]["A"][0, 0]}
+    matrices = [name for name, value in found.items() if value.ndim == 2 and min(value.shape) > 1]
+    square = [name for name in matrices if len(set(found[name].shape)) == 1]
+    chosen = [name for name in MATLAB_GRAPHS if name in matrices][:1] or square or matrices
+    if len(chosen) != 1:
+        raise N2BError(f"cannot tell which of {sorted(found)} in {source.name} is the graph; save it as `network`")
+    matrix = found[chosen[0]]
+    if chosen[0] not in MATLAB_GRAPHS and not square and not sparse.issparse(matrix) and matrix.shape[1] <= 3:
+        return _read_array(source.name, matrix, request)
+    listing = read_matrix(source.name, matrix, request, f"MATLAB, matrix {chosen[0]}")
+    classes = {name: found[name] for name in MATLAB_CLASSES if name in found and listing.sides is None}
+    nodes = len(listing.names)
+    attributes = {name: _classes(value, nodes) for name, value in classes.items() if nodes in value.shape}
+    return replace(listing, node_attributes=attributes)
+
+
+def _classes(matrix: Any, nodes: int) -> Sequence[Any]:
+    """For each node its class, from a vector, or a list of its classes, from a matrix with a column for each."""
+    from scipy import sparse
+
+    if min(matrix.shape) == 1:
+        return (matrix.toarray() if sparse.issparse(matrix) else matrix).ravel().tolist()
+    return sparse.lil_array(matrix if matrix.shape[0] == nodes else matrix.T).rows.tolist()
+
+
+def read_npz(source: Input, request: Request) -> Listing:
+    from scipy import sparse
+
+    with parsing(source.name, "a sparse matrix from scipy's save_npz"):
+        matrix = sparse.load_npz(io.BytesIO(source.raw()))
+        if hasattr(matrix, "check_format"):  # load_npz trusts the indices, and scipy's C++ would follow them
+            matrix.check_format(full_check=True)
+    return read_matrix(source.name, matrix, request, "scipy npz")
+
+
+def read_npy(source: Input, request: Request) -> Listing:
+    with parsing(source.name, "a numpy array"):
+        array = np.load(io.BytesIO(source.raw()), allow_pickle=False)
+    return _read_array(source.name, array, request)
+
+
+def _read_array(source: str, array: Any, request: Request) -> Listing:
+    from n2b_edge.graph.frames import read_array
+
+    return read_array(source, array, request)
+
+
+def looks_square(values: Any) -> bool:
+    """Whether a square of numbers is a matrix. Up to four rows might as well be links with weights and times."""
+    if len(values) > 4:
+        return True
+    plain = np.isin(values, (0, 1)).all() or not np.diagonal(values).any()
+    return len(values) > 2 and bool(plain and (np.isin(values, (0, 1)).all() or (values == values.T).all()))
+
+
+def read_grid(table: TextTable, request: Request) -> Listing | None:
+    """The matrix that a text table holds, with or without names along its edges; None if it holds none."""
+    numeric = (Kind.INTEGER, Kind.DECIMAL, Kind.EMPTY)
+    if table.width < 3 or not all(kind in numeric for kind in table.kinds[1:]):
+        return None
+    flags = table.width > 4 and {value for row in table.sample for value in row[1:]} <= {"0", "1", ""}
+    if len(table.sample) > table.width + 1 and not flags:
+        return None
+    rows, header = [fields for _, fields in table.all_rows()], table.header
+    if header is None and [row[0] for row in rows[1:]] == rows[0][1:]:
+        header, rows = rows[0], rows[1:]
+    labelled = header is not None and (flags or sorted(header[1:]) == sorted(row[0] for row in rows))
+    labelled = labelled and (table.kinds[0] is Kind.TEXT or not header or not header[0] or len(rows) < table.width)
+    try:
+        values = np.array([[float(value or 0) for value in row[labelled:]] for row in rows])
+    except ValueError:
+        return None
+    if not labelled and not flags and not (len(rows) == table.width and looks_square(values)):
+        return None
+    if header is None:
+        return read_matrix(table.name, values, request, "a matrix in text")
+    across = checked_names(table.name, header[labelled:])
+    down = checked_names(table.name, [row[0] for row in rows]) if labelled else across
+    if len(down) != len(rows) or (not labelled and not flags):
+        return None
+    if set(down) == set(across):
+        position = {name: index for index, name in enumerate(across)}
+        values, across = values[:, [position[name] for name in down]], down
+    else:
+        request = replace(request, bipartite=request.bipartite is not False)
+        values = np.pad(values, ((0, 0), (0, 1)))  # never square, so never taken for symmetric
+        values = values if values.shape[0] != values.shape[1] else values[:, :-1]
+    listing = read_matrix(table.name, values, request, "a matrix in text")
+    if listing.sides is None:
+        return replace(listing, names=down, notes=[])
+    return replace(listing, names=[*down, *across], sides=listing.sides[: len(down) + len(across)], notes=[])
