@@ -57,21 +57,26 @@ def onnx_bytes(file: ModelFile) -> bytes:
     head, words, graph = file.head, -(-file.bits // 64), _Graph()
     _check_size(file, file.nodes * (8 * words + 1))
     padded = np.pad(file.codes, ((0, 0), (0, 8 * words - file.bits // 8)))
-    codes = graph.constant(padded.view("<u8"), np.uint64, "codes")
+    # A row for each word suits GatherElements, which onnxruntime runs several times as fast as Gather.
+    codes = graph.constant(padded.view("<u8").T, np.uint64, "codes")
     biases = graph.constant(file.biases, np.uint8, "biases")
+
+    def look_up(indices: str, role: str) -> tuple[str, str]:
+        nodes, rule = _without_negatives(graph, indices, file), _range_rule(role, file)
+        every_word = graph.apply("Expand", nodes, graph.constant([words, 1]))
+        code = graph.apply("GatherElements", codes, every_word, axis=1, name=f"{rule} (code)")
+        return code, graph.cast(graph.apply("GatherElements", biases, nodes, name=f"{rule} (bias)"), TensorProto.INT32)
 
     # Without this, one target would be broadcast over many sources.
     batch = graph.apply("Shape", "source")
     matched = graph.apply("Reshape", "target", batch, allowzero=1, name="source and target must have one length")
-    source_code, source = _look_up(graph, codes, "source", "source", file.nodes)
-    target_code, target = _look_up(graph, codes, matched, "target", file.nodes)
-    distance = _count_ones(graph, graph.apply("BitwiseXor", source_code, target_code), words)
-    both = [graph.cast(graph.apply("Gather", biases, node), TensorProto.INT32) for node in (source, target)]
+    (source_code, source_bias), (target_code, target_bias) = look_up("source", "source"), look_up(matched, "target")
+    distance = _count_ones(graph, graph.apply("BitwiseXor", source_code, target_code))
 
-    gain = graph.apply("Mul", graph.apply("Add", *both), graph.constant(head.bias_weight, np.int32))
+    gain = graph.apply("Mul", graph.apply("Add", source_bias, target_bias), graph.constant(head.bias_weight, np.int32))
     loss = graph.apply("Mul", distance, graph.constant(head.weight, np.int32))
     identical = graph.constant(head.weight * head.bits + head.intercept, np.int32)
-    _add_outputs(graph, graph.apply("Add", graph.apply("Sub", gain, loss), identical), file)
+    _add_outputs(graph, graph.apply("Add", graph.apply("Sub", gain, loss), identical), file, "GatherElements")
     return graph.serialise("link_score", ["source", "target"], ["batch"], _identity(file))
 
 
@@ -82,7 +87,8 @@ def classify_onnx_bytes(file: ModelFile) -> bytes:
         raise N2BError("this model has no classes; train it with --labels")
     names = json.dumps(file.class_names)
     _check_size(file, file.codes.nbytes + len(classes.steps) * (file.bits + 12) + len(names))
-    code, _ = _look_up(graph, graph.constant(file.codes, np.uint8, "codes"), "node", "node", file.nodes)
+    codes = graph.constant(file.codes, np.uint8, "codes")
+    code = graph.apply("Gather", codes, _without_negatives(graph, "node", file), name=_range_rule("node", file))
     bits_of_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
     bits = graph.apply("Gather", graph.constant(bits_of_byte, np.uint8), graph.cast(code, TensorProto.INT32))
     bits = graph.apply("Reshape", bits, graph.constant([0, file.bits]))
@@ -93,7 +99,7 @@ def classify_onnx_bytes(file: ModelFile) -> bytes:
     gains = graph.apply("MatMulInteger", bits, graph.constant((np.asarray(levels) - clear).T, np.int8, "class_weights"))
     agreement = graph.apply("Add", gains, graph.constant(clear.sum(axis=1), np.int32))
     scaled = graph.apply("Mul", agreement, graph.constant(classes.steps, np.int32, "class_steps"))
-    _add_outputs(graph, graph.apply("Add", scaled, graph.constant(classes.intercepts, np.int32)), file)
+    _add_outputs(graph, graph.apply("Add", scaled, graph.constant(classes.intercepts, np.int32)), file, "Gather")
     metadata = _identity(file) | {"classes": names}
     return graph.serialise("classify", ["node"], ["batch", len(classes.steps)], metadata)
 
@@ -110,16 +116,18 @@ def _identity(file: ModelFile) -> dict[str, str]:
     return {"nodes": str(file.nodes), "bits": str(file.bits), "checksum": str(file.runtime.checksum)}
 
 
-def _look_up(graph: _Graph, codes: str, indices: str, role: str, nodes: int) -> tuple[str, str]:
-    """The codes of some nodes, and their indices. Gather would wrap a negative one, so that goes past the end."""
-    is_negative = graph.apply("Less", indices, graph.constant(0))
-    checked = graph.apply("Where", is_negative, graph.constant(nodes), indices)
-    # onnxruntime quotes the operator's name in its error.
-    return graph.apply("Gather", codes, checked, name=f"{role} must be from 0 to {nodes - 1}"), checked
+def _without_negatives(graph: _Graph, indices: str, file: ModelFile) -> str:
+    """A look-up would count a negative index from the end, so it is moved past the end, where it fails."""
+    return graph.apply("Where", graph.apply("Less", indices, graph.constant(0)), graph.constant(file.nodes), indices)
 
 
-def _count_ones(graph: _Graph, rows: str, words: int) -> str:
-    """The set bits in each row of 64-bit words.
+def _range_rule(role: str, file: ModelFile) -> str:
+    """A name for a look-up: onnxruntime quotes it in the error."""
+    return f"{role} must be from 0 to {file.nodes - 1}"
+
+
+def _count_ones(graph: _Graph, words: str) -> str:
+    """The set bits in each column of 64-bit words.
 
     BitShift takes only unsigned types, and onnxruntime before 1.22 adds only signed ones: hence the casts.
     """
@@ -134,25 +142,24 @@ def _count_ones(graph: _Graph, rows: str, words: int) -> str:
     def masked(value: str, byte: int) -> str:
         return graph.apply("BitwiseAnd", value, graph.constant(byte * 0x0101010101010101))
 
-    flat = graph.apply("Reshape", rows, graph.constant([-1]))
-    pairs = graph.apply("Sub", graph.cast(flat, TensorProto.INT64), masked(shifted(flat, 1), 0x55))
+    pairs = graph.apply("Sub", graph.cast(words, TensorProto.INT64), masked(shifted(words, 1), 0x55))
     nibbles = graph.apply("Add", masked(pairs, 0x33), masked(shifted(unsigned(pairs), 2), 0x33))
     bytes_ = masked(graph.apply("Add", nibbles, shifted(unsigned(nibbles), 4)), 0x0F)
     counts = shifted(unsigned(graph.apply("Mul", bytes_, graph.constant(0x0101010101010101))), 56)
-    table = graph.apply("Reshape", graph.cast(counts, TensorProto.INT32), graph.constant([-1, words]))
-    return graph.apply("ReduceSum", table, graph.constant([1]), keepdims=0)
+    return graph.apply("ReduceSum", graph.cast(counts, TensorProto.INT32), graph.constant([0]), keepdims=0)
 
 
-def _add_outputs(graph: _Graph, score: str, file: ModelFile) -> None:
+def _add_outputs(graph: _Graph, score: str, file: ModelFile, look_up: str) -> None:
     """`logit`, and `probability` from a table of the runtime's own answers."""
     unit, step = 2.0**-file.head.shift, 2**file.head.shift // _STEPS_PER_LOGIT
     graph.apply("Mul", graph.cast(score, TensorProto.FLOAT), graph.constant(unit, np.float32), output="logit")
 
-    # Gather counts negative steps from the table's end.
+    # Negative steps count from the table's end.
     steps = [*range(_LAST_STEP + 1), *range(-_LAST_STEP, 0)]
     answers = [round(PROBABILITY_ONE * file.runtime.probability(at * step)) for at in steps]
     table = graph.cast(graph.constant(answers, np.uint16, "probabilities"), TensorProto.FLOAT)
     table = graph.apply("Mul", table, graph.constant(1 / PROBABILITY_ONE, np.float32))
-    scaled = graph.apply("Mul", "logit", graph.constant(_STEPS_PER_LOGIT, np.float32))
-    bounded = graph.apply("Clip", scaled, *(graph.constant(end, np.float32) for end in (-_LAST_STEP, _LAST_STEP)))
-    graph.apply("Gather", table, graph.cast(bounded, TensorProto.INT32), output="probability")
+    # In integers, since ONNX says that Div truncates but not how a Cast from float rounds.
+    ends = (graph.constant(end * step, np.int32) for end in (-_LAST_STEP, _LAST_STEP))
+    place = graph.apply("Div", graph.apply("Clip", score, *ends), graph.constant(step, np.int32))
+    graph.apply(look_up, table, place, output="probability")

@@ -1,0 +1,165 @@
+import csv
+import json
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from firmware_export.errors import N2BError
+from firmware_export.exporters.export import export
+from firmware_export.footprint import views
+from firmware_export.footprint.boards import BOARDS, TARGETS
+from firmware_export.footprint.report import footprint_text, make_report
+from firmware_export.model import budget
+from firmware_export.model.encode import encode
+from firmware_export.model.file import ModelFile
+from firmware_export.verify import toolchain
+from tests.support import cli, random_model
+
+
+def model_of(*arguments, **options):
+    return ModelFile(encode(random_model(*arguments, **options)))
+
+
+def test_reported_bytes_equal_the_files(folder):
+    size = (folder / "model.n2b").stat().st_size
+    report = json.loads(cli("report", "--json", cwd=folder).stdout)
+    assert (report["model_bytes"], report["bits"], sum(part["bytes"] for part in report["sections"])) == (
+        size,
+        128,
+        size,
+    )
+    rows = {row["item"]: row for row in csv.DictReader(cli("report", cwd=folder).stdout.splitlines())}
+    assert int(rows["total"]["value"]) == size
+    assert (rows["codes"]["per_node"], rows["codes"]["float32_per_node"]) == ("16.00", "512.00")
+
+
+@pytest.mark.parametrize("names", budget.NAME_FORMS)
+@pytest.mark.parametrize("links", [True, False])
+def test_sections_add_up_and_each_width_has_its_real_size(names, links):
+    original = model_of(4200, classes=2, left=1000)
+    report = make_report(original, names=names, links=links)
+    assert sum(part.bytes for part in report.sections) == len(report.file.raw)
+    for width in report.widths:
+        assert width.bytes == len(budget.apply(original, budget.Cut(width.bits, names, links)).raw)
+
+
+def test_a_previewed_cut_is_the_one_that_export_makes(folder):
+    options = "--target", "pico", "--budget", "100KiB", "--names", "hashed", "--no-links"
+    report = json.loads(cli("report", *options, "--no-measure", "--json", cwd=folder).stdout)
+    cli("export", *options, "-o", "out", cwd=folder)
+    exported = ModelFile.open(folder / "out/model.n2b")
+    assert (report["model_bytes"], report["checksum"]) == (exported.size, exported.runtime.checksum)
+    assert report["bits"] == exported.bits < 128
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_every_figure_on_every_board_says_how_it_is_known(file, board):
+    report = make_report(file, board=board, measure=False)
+    figures = [figure for group in report.device.groups for figure in group.figures]
+    assert {figure.key for figure in figures if figure.basis != "estimated"} == {"model"}
+    assert all(figure.value > 0 for figure in figures)
+    table = views.as_table(report)
+    for figure in figures:
+        assert re.search(rf"{figure.label} +{re.escape(figure.text)} +{figure.basis}", table)
+    assert json.loads(views.as_json(report))["flash_limit"] == BOARDS[board].flash
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_an_exports_footprint_needs_no_tool(file, target, monkeypatch):
+    monkeypatch.setattr("subprocess.run", None)
+    assert f"{file.size:,} bytes" in footprint_text(file, target)
+
+
+def test_without_a_cross_compiler_it_says_what_is_estimated_and_what_to_install(file, monkeypatch):
+    monkeypatch.setattr(toolchain, "find_program", lambda name: None)
+    report = make_report(file, "pico")
+    assert [part.basis for part in report.device.flash.parts] == ["measured", "estimated"]
+    assert re.search("flash and RAM and its instruction counts are estimated.*gcc-arm-none-eabi", report.notes[0])
+
+
+def test_a_model_too_large_fails_with_a_remedy_that_works(tmp_path):
+    (tmp_path / "model.n2b").write_bytes(model_of(20_000).raw)
+    command = "report", "--target", "cortex-m4", "--no-measure", "--json"
+    done = cli(*command, "--html", "page.html", cwd=tmp_path, ok=False)
+    report = json.loads(done.stdout)
+    assert report["fits"] is False
+    assert f"{report['flash_bytes'] - 512 * 1024:,} bytes over" in done.stderr
+    assert "does not fit" in (tmp_path / "page.html").read_text()
+    options, bits = re.search(r"With (.*) it fits at (\d+) bits", done.stderr).groups()
+    assert json.loads(cli(*command, *options.split(), cwd=tmp_path).stdout)["bits"] == int(bits)
+
+
+def test_the_limit_is_the_boards_to_the_byte(file, monkeypatch):
+    needed = int(make_report(file, "pico", measure=False).device.flash.total.value)
+    for flash, fits in ((needed, True), (needed - 1, False)):
+        board = replace(BOARDS["pico"], flash=flash)
+        monkeypatch.setitem(TARGETS, "pico", replace(TARGETS["pico"], boards=(board,)))
+        assert (not make_report(file, "pico", measure=False).misfit) == fits
+
+
+def test_a_model_larger_than_a_pis_ram_does_not_fit(file, monkeypatch):
+    board = replace(BOARDS["zero-2"], ram=file.size)
+    monkeypatch.setitem(TARGETS, "rpi", replace(TARGETS["rpi"], boards=(board,)))
+    assert "--ram" in make_report(file, "rpi", measure=False).misfit
+
+
+def test_it_warns_when_export_would_cut_a_model_that_fits(tmp_path):
+    file = model_of(12_500)
+    report = make_report(file, "cortex-m4", measure=False)
+    assert not report.misfit
+    assert any(f"--budget {file.size} keeps it whole" in note for note in report.notes)
+    assert export(file, "cortex-m4", tmp_path / "out").file.size < file.size
+
+
+def test_it_says_when_the_adjacency_list_wins(file):
+    assert not make_report(file).notes
+    data = replace(file.data(), notes={**file.notes, "references": {"adjacency": [90, 90, 60]}})
+    assert "recall@10 60.0 against 48.0" in make_report(ModelFile(encode(data))).notes[0]
+
+
+def test_the_page_stands_alone_and_plots_every_width_and_both_references(file):
+    page = views.as_html(make_report(file, "pico", budget=180_000, measure=False))
+    assert not re.search(r"<script|<link|src=|href=|url\(|@import", page)
+    plots = [ElementTree.fromstring(svg) for svg in re.findall(r'<svg viewBox="0 .*?</svg>', page, re.DOTALL)]
+    assert len(plots) == 3
+    for plot in plots:
+        places = {
+            point.find("title").text.split(":")[0]: [float(at) for at in re.findall(r"[-\d.]+", point.get("transform"))]
+            for point in plot.iter("g")
+        }
+        ours = [places.pop(name) for name in ("32 bits", "64 bits", "96 bits", "128 bits", "float32 x 128")]
+        assert list(places) == ["adjacency list"]
+        assert ours == sorted(ours) == sorted(ours, key=lambda place: -place[1])  # larger is rightward and higher
+        assert all(0 < x < 320 and 0 < y < 214 for x, y in ours)
+
+
+def test_a_model_of_unmeasured_quality_still_gets_every_view():
+    data = random_model(2, 32)
+    report = make_report(
+        ModelFile(encode(replace(data, heads=(replace(data.heads[0], quality=None),), notes={}))), "rpi", measure=False
+    )
+    assert "too few links" in views.as_html(report)
+    assert all("codes" in view(report) for view in (views.as_table, views.as_csv, views.as_json))
+
+
+def test_the_page_never_replaces_the_model(folder, file):
+    assert "replace an input" in cli("report", "--html", "model.n2b", cwd=folder, ok=False).stderr
+    assert (folder / "model.n2b").read_bytes() == file.raw
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "esp"}, "choose from rpi"),
+        ({"board": "pi-9"}, "choose from zero-2"),
+        ({"target": "pico", "board": "pi-4"}, "belongs to --target rpi"),
+        ({"budget": "1k"}, "over the budget"),
+        ({"budget": "lots"}, "256KiB"),
+        ({"target": "onnx", "timings": "timings.json"}, "need a board"),
+    ],
+)
+def test_a_mistake_names_its_remedy(file, options, message):
+    with pytest.raises(N2BError, match=message):
+        make_report(file, **options)
