@@ -5,7 +5,7 @@
 
 /* Stands in for a radio or a bus. */
 static const char *const observed[][2] = {
-    {"json.decoder", "re"}, {"csv", "os"}, {"encodings.cp437", "tkinter.ttk"}, {"keylogger", "socket"},
+    {"json.decoder", "re"}, {"csv", "os"}, {"csv", "turtledemo.paint"}, {"keylogger", "socket"},
 };
 
 static n2b_status find(const n2b_model *model, const char *name, n2b_side side, uint32_t *node)

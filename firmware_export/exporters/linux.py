@@ -4,6 +4,7 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from firmware_export.exporters.bundle import Bundle
@@ -24,6 +25,7 @@ def linux_files(bundle: Bundle) -> dict[str, bytes]:
 
 def ready_program(core: Core) -> bytes:
     """The command, linked statically. It is the same for every model, so it is built once and cached."""
+    core = replace(core, compilers=core.compilers[:1])  # not zig, whose first build takes minutes
     sources, command = _sources(), toolchain.compiler(core)
     recipe = repr((command, Path(command[0]).stat().st_mtime_ns, toolchain.compile_flags(core), sources))
     cached = _cache_folder() / f"{core.name}-{digest(recipe.encode())[:32]}"
