@@ -195,7 +195,7 @@ typedef struct {
     const n2b_model *model;
     const n2b_newcomer *newcomer;
     n2b_hit *hits;
-    uint32_t k, node, position, open_blocks;
+    uint32_t k, node, position, open;
 } n2b_search;
 
 n2b_status n2b_search_begin(n2b_search *search, const n2b_model *model, uint32_t node, n2b_hit *hits, uint32_t k);

@@ -20,14 +20,12 @@ static void checksum_add(uint32_t *RESTRICT lanes, const uint8_t *RESTRICT bytes
     for (; size >= 16; size -= 16)
         for (lane = 0; lane < 4; lane++, bytes += 4) {
             sum = rotate(lanes[lane] + little_endian(bytes) * PRIME_2, 13) * PRIME_1;
-#ifdef N2B_X86
-            __asm__("" : "+r"(sum)); /* keeps it scalar: SSE2 has no 32-bit multiply */
-#endif
+            KEEP_IN_REGISTER(sum); /* vectors would be slower: SSE2 has no 32-bit multiply */
             lanes[lane] = sum;
         }
 }
 
-static uint32_t avalanche(uint32_t hash) {
+NOINLINE uint32_t avalanche(uint32_t hash) {
     hash = (hash ^ hash >> 15) * PRIME_2;
     hash = (hash ^ hash >> 13) * PRIME_3;
     return hash ^ hash >> 16;

@@ -1,6 +1,7 @@
 /* ---- The best k so far: a heap with the worst hit on top ---- */
 
-#define NO_KEY (-0x1000000L) /* below any node's: the heap starts full of these */
+/* The heap starts full of this key. It is below any node's; so are its low 16 bits, where keys fit 16 bits. */
+#define NO_KEY (-0x1008000L)
 
 INLINE int is_worse(int32_t score, uint32_t node, const n2b_hit *other) {
     if (N2B_SMALL) return score != other->score ? score < other->score : node > other->node;

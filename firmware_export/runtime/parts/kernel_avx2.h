@@ -4,7 +4,7 @@
 
 typedef uint64_t __attribute__((may_alias, aligned(4))) code_pair;
 
-AVX2 static uint32_t distance_popcnt(const uint8_t *a, const uint8_t *b, uint32_t words) {
+AVX2 static inline uint32_t distance_popcnt(const uint8_t *a, const uint8_t *b, uint32_t words) {
     const code_pair *x = (const code_pair *)(const void *)a, *y = (const code_pair *)(const void *)b;
     uint32_t total = words & 1 ? (uint32_t)_mm_popcnt_u32(as_words(a)[words - 1] ^ as_words(b)[words - 1]) : 0;
     if (words == 4) return (uint32_t)(_mm_popcnt_u64(x[0] ^ y[0]) + _mm_popcnt_u64(x[1] ^ y[1]));
@@ -74,32 +74,33 @@ AVX2 INLINE __m256i avx2_costs(const uint8_t *codes, const uint8_t *code, __m256
     return _mm256_add_epi32(_mm256_permute2x128_si256(a, b, 0x20), _mm256_permute2x128_si256(a, b, 0x31));
 }
 
-AVX2 INLINE uint32_t avx2_scan(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t blocks,
-                               uint32_t *mask, uint32_t words) {
+AVX2 INLINE uint32_t avx2_scan(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
+                               uint32_t *blocks, uint32_t words) {
     const __m256i weight = _mm256_set1_epi16(probe->weight), bias_weight = _mm256_set1_epi32(probe->bias_weight);
     const __m256i below = _mm256_set1_epi32(probe->floor - 1);
-    uint32_t block, first, found = 0;
-    for (block = 0; block < blocks; block++) {
-        for (first = 0; first < BLOCK; first += 8, codes += 32 * words, biases += 8) {
-            __m256i bias = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(const void *)biases));
-            __m256i keys =
-                _mm256_sub_epi32(_mm256_madd_epi16(bias, bias_weight), avx2_costs(codes, probe->code, weight, words));
-            found |= (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(keys, below))) << first;
+    uint32_t open, member, found = 0;
+    for (open = *blocks; open; open &= open - 1) {
+        size_t node = lowest_bit(open) * BLOCK;
+        for (member = 0; member < BLOCK; member += 8, node += 8) {
+            __m256i bias = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(const void *)(biases + node)));
+            __m256i costs = avx2_costs(codes + node * 4 * words, probe->code, weight, words);
+            __m256i keys = _mm256_sub_epi32(_mm256_madd_epi16(bias, bias_weight), costs);
+            found |= (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(keys, below))) << member;
         }
         if (found) break;
     }
-    *mask = found;
-    return block;
+    *blocks = open;
+    return found;
 }
 
-AVX2 static uint32_t scan_avx2(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t blocks,
-                               uint32_t *mask) {
+AVX2 static uint32_t scan_avx2(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
+                               uint32_t *blocks) {
     switch (probe->words) { /* a constant width gets a loop of its own */
-    case 1: return avx2_scan(probe, codes, biases, blocks, mask, 1);
-    case 2: return avx2_scan(probe, codes, biases, blocks, mask, 2);
-    case 4: return avx2_scan(probe, codes, biases, blocks, mask, 4);
-    case 8: return avx2_scan(probe, codes, biases, blocks, mask, 8);
-    default: return avx2_scan(probe, codes, biases, blocks, mask, probe->words);
+    case 1: return avx2_scan(probe, codes, biases, blocks, 1);
+    case 2: return avx2_scan(probe, codes, biases, blocks, 2);
+    case 4: return avx2_scan(probe, codes, biases, blocks, 4);
+    case 8: return avx2_scan(probe, codes, biases, blocks, 8);
+    default: return avx2_scan(probe, codes, biases, blocks, probe->words);
     }
 }
 

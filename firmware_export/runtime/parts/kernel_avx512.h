@@ -81,25 +81,27 @@ AVX512 INLINE uint32_t avx512_reach(const n2b_probe *probe, const uint8_t *codes
     return _mm512_cmpge_epi32_mask(_mm512_sub_epi32(gains, costs), _mm512_set1_epi32(probe->floor));
 }
 
-AVX512 INLINE uint32_t avx512_scan(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t blocks,
-                                   uint32_t *mask, uint32_t words) {
-    uint32_t block, found = 0;
-    for (block = 0; block < blocks; block++, codes += 128 * words, biases += BLOCK) {
-        found = avx512_reach(probe, codes, biases, words) | avx512_reach(probe, codes + 64 * words, biases + 16, words) << 16;
+AVX512 INLINE uint32_t avx512_scan(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
+                                   uint32_t *blocks, uint32_t words) {
+    uint32_t open, found = 0;
+    for (open = *blocks; open; open &= open - 1) {
+        size_t node = lowest_bit(open) * BLOCK;
+        found = avx512_reach(probe, codes + node * 4 * words, biases + node, words) |
+                avx512_reach(probe, codes + (node + 16) * 4 * words, biases + node + 16, words) << 16;
         if (found) break;
     }
-    *mask = found;
-    return block;
+    *blocks = open;
+    return found;
 }
 
-AVX512 static uint32_t scan_avx512(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t blocks,
-                                   uint32_t *mask) {
+AVX512 static uint32_t scan_avx512(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
+                                   uint32_t *blocks) {
     switch (probe->words) { /* a constant width gets a loop of its own */
-    case 1: return avx512_scan(probe, codes, biases, blocks, mask, 1);
-    case 2: return avx512_scan(probe, codes, biases, blocks, mask, 2);
-    case 4: return avx512_scan(probe, codes, biases, blocks, mask, 4);
-    case 8: return avx512_scan(probe, codes, biases, blocks, mask, 8);
-    default: return avx512_scan(probe, codes, biases, blocks, mask, probe->words);
+    case 1: return avx512_scan(probe, codes, biases, blocks, 1);
+    case 2: return avx512_scan(probe, codes, biases, blocks, 2);
+    case 4: return avx512_scan(probe, codes, biases, blocks, 4);
+    case 8: return avx512_scan(probe, codes, biases, blocks, 8);
+    default: return avx512_scan(probe, codes, biases, blocks, probe->words);
     }
 }
 

@@ -42,55 +42,63 @@ INLINE uint8x16_t neon_four(const uint8_t *codes, uint8x16_t low, uint8x16_t hig
     return neon_pairs(neon_two(codes, low, high, words), neon_two(codes + 8 * words, low, high, words));
 }
 
-/* All ones in the lane of each of eight nodes that reaches the floor. Up to 256 bits, keys fit 16-bit lanes. */
-INLINE uint8x8_t neon_reach(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint8x16_t low,
-                            uint8x16_t high, int16x8_t floor, uint32_t words) {
+/* The keys of eight nodes. Up to 256 bits, they fit 16-bit lanes. */
+INLINE int16x8_t neon_keys(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint8x16_t low,
+                           uint8x16_t high, uint32_t words) {
     uint8x16_t halves = neon_pairs(neon_four(codes, low, high, words), neon_four(codes + 16 * words, low, high, words));
     uint16x8_t gains = vmull_u8(vld1_u8(biases), vdup_n_u8(probe->bias_weight));
-    uint16x8_t keys = vmlsq_u16(gains, vpaddlq_u8(halves), vdupq_n_u16(probe->weight));
-    return vmovn_u16(vcgeq_s16(vreinterpretq_s16_u16(keys), floor));
+    return vreinterpretq_s16_u16(vmlsq_u16(gains, vpaddlq_u8(halves), vdupq_n_u16(probe->weight)));
 }
 
-INLINE uint32_t neon_scan_narrow(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t blocks,
-                                 uint32_t *mask, uint32_t words) {
+/* A byte of ones for each key that reaches the floor. */
+INLINE uint8x8_t neon_reach(int16x8_t keys, int16x8_t floor) { return vmovn_u16(vcgeq_s16(keys, floor)); }
+
+INLINE uint8x8_t neon_places(int16x8_t a, int16x8_t b, int16x8_t floor) {
+    const uint8x8_t places = vcreate_u8(0x8040201008040201u);
+    return vpadd_u8(vand_u8(neon_reach(a, floor), places), vand_u8(neon_reach(b, floor), places));
+}
+
+INLINE uint32_t neon_scan_narrow(const n2b_probe *probe, const uint8_t *all_codes, const uint8_t *all_biases,
+                                 uint32_t *blocks, uint32_t words) {
     const uint8_t *code = probe->code;
     const uint8x16_t low = words == 1   ? vcombine_u8(neon_word(code), neon_word(code))
                            : words == 2 ? vcombine_u8(vld1_u8(code), vld1_u8(code))
                                         : vld1q_u8(code);
     const uint8x16_t high = words == 8 ? vld1q_u8(code + 16) : low;
-    const int16x8_t floor = vdupq_n_s16((int16_t)(probe->floor < INT16_MIN ? INT16_MIN : probe->floor));
-    const uint8x8_t places = vcreate_u8(0x8040201008040201u);
-    uint32_t block, first, found = 0;
-    for (block = 0; block < blocks; block++) {
-        for (first = 0; first < BLOCK; first += 16, codes += 64 * words, biases += 16) {
-            uint8x8_t a = neon_reach(probe, codes, biases, low, high, floor, words);
-            uint8x8_t b = neon_reach(probe, codes + 32 * words, biases + 8, low, high, floor, words);
-            uint8x8_t bits = vpadd_u8(vand_u8(a, places), vand_u8(b, places));
-            bits = vpadd_u8(bits, bits);
-            found |= (uint32_t)vget_lane_u16(vreinterpret_u16_u8(vpadd_u8(bits, bits)), 0) << first;
+    const int16x8_t floor = vdupq_n_s16((int16_t)probe->floor);
+    uint32_t open, found = 0;
+    for (open = *blocks; open; open &= open - 1) {
+        const uint8_t *codes = all_codes + lowest_bit(open) * BLOCK * 4 * words;
+        const uint8_t *biases = all_biases + lowest_bit(open) * BLOCK;
+        int16x8_t a = neon_keys(probe, codes, biases, low, high, words);
+        int16x8_t b = neon_keys(probe, codes + 32 * words, biases + 8, low, high, words);
+        int16x8_t c = neon_keys(probe, codes + 64 * words, biases + 16, low, high, words);
+        int16x8_t d = neon_keys(probe, codes + 96 * words, biases + 24, low, high, words);
+        if (vget_lane_u64(vreinterpret_u64_u8(neon_reach(vmaxq_s16(vmaxq_s16(a, b), vmaxq_s16(c, d)), floor)), 0)) {
+            uint8x8_t bits = vpadd_u8(neon_places(a, b, floor), neon_places(c, d, floor));
+            found = vget_lane_u32(vreinterpret_u32_u8(vpadd_u8(bits, bits)), 0);
+            break;
         }
-        if (found) break;
     }
-    *mask = found;
-    return block;
+    *blocks = open;
+    return found;
 }
 
-static uint32_t scan_neon(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t blocks,
-                          uint32_t *mask) {
-    uint32_t block, node, found = 0, words = probe->words;
-    if (words == 1) return neon_scan_narrow(probe, codes, biases, blocks, mask, 1);
-    if (words == 2) return neon_scan_narrow(probe, codes, biases, blocks, mask, 2);
-    if (words == 4) return neon_scan_narrow(probe, codes, biases, blocks, mask, 4);
-    if (words == 8) return neon_scan_narrow(probe, codes, biases, blocks, mask, 8);
-    for (block = 0; block < blocks; block++) {
-        for (node = 0; node < BLOCK; node++, codes += 4 * words) {
-            int32_t distance = (int32_t)distance_neon(codes, probe->code, words);
-            found |= (uint32_t)(probe->bias_weight * *biases++ - probe->weight * distance >= probe->floor) << node;
+static uint32_t scan_neon(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t *blocks) {
+    const uint32_t words = probe->words;
+    if (words == 1) return neon_scan_narrow(probe, codes, biases, blocks, 1);
+    if (words == 2) return neon_scan_narrow(probe, codes, biases, blocks, 2);
+    if (words == 4) return neon_scan_narrow(probe, codes, biases, blocks, 4);
+    if (words == 8) return neon_scan_narrow(probe, codes, biases, blocks, 8);
+    for (; *blocks; *blocks &= *blocks - 1) {
+        uint32_t member, node = lowest_bit(*blocks) * BLOCK, found = 0;
+        for (member = 0; member < BLOCK; member++, node++) {
+            int32_t distance = (int32_t)distance_neon(codes + node * 4 * words, probe->code, words);
+            found |= (uint32_t)(probe->bias_weight * biases[node] - probe->weight * distance >= probe->floor) << member;
         }
-        if (found) break;
+        if (found) return found;
     }
-    *mask = found;
-    return block;
+    return 0;
 }
 
 #endif

@@ -19,25 +19,31 @@ static int can_run(uint32_t kernel) {
     return kernel == PORTABLE_KERNEL;
 }
 
-INLINE int32_t distance(const n2b_model *model, const uint8_t *a, const uint8_t *b) {
 #if defined(N2B_X86)
-    if (model->kernel != PORTABLE_KERNEL) return (int32_t)distance_popcnt(a, b, model->bits / 32);
+#define VECTOR AVX2
+#define distance_vector distance_popcnt
 #elif defined(N2B_NEON)
-    if (model->kernel != PORTABLE_KERNEL) return (int32_t)distance_neon(a, b, model->bits / 32);
+#define VECTOR
+#define distance_vector distance_neon
+#endif
+
+INLINE int32_t distance(const n2b_model *model, const uint8_t *a, const uint8_t *b) {
+#ifdef distance_vector
+    if (model->kernel != PORTABLE_KERNEL) return (int32_t)distance_vector(a, b, model->bits / 32);
 #endif
     return (int32_t)distance_portable(a, b, model->bits / 32);
 }
 
 INLINE uint32_t scan(const n2b_model *model, const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
-                     uint32_t blocks, uint32_t *mask) {
+                     uint32_t *blocks) {
     (void)model;
 #if defined(N2B_X86)
-    if (model->kernel == AVX512_KERNEL) return scan_avx512(probe, codes, biases, blocks, mask);
-    if (model->kernel == AVX2_KERNEL) return scan_avx2(probe, codes, biases, blocks, mask);
+    if (model->kernel == AVX512_KERNEL) return scan_avx512(probe, codes, biases, blocks);
+    if (model->kernel == AVX2_KERNEL) return scan_avx2(probe, codes, biases, blocks);
 #elif defined(N2B_NEON)
-    if (model->kernel == NEON_KERNEL) return scan_neon(probe, codes, biases, blocks, mask);
+    if (model->kernel == NEON_KERNEL) return scan_neon(probe, codes, biases, blocks);
 #endif
-    return scan_portable(probe, codes, biases, blocks, mask);
+    return scan_portable(probe, codes, biases, blocks);
 }
 
 PUBLIC const char *n2b_kernel_name(const n2b_model *model) { return kernel_names[model->kernel]; }

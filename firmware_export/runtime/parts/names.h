@@ -1,6 +1,6 @@
 /* ---- Names: a table with linear probing leads to a node, whose text or second hash confirms it ---- */
 
-static uint32_t hash_name(const char *name, size_t length, uint32_t seed) {
+NOINLINE uint32_t hash_name(const char *name, size_t length, uint32_t seed) {
     uint32_t hash = seed + PRIME_3;
     while (length--) hash = rotate((hash ^ (uint8_t)*name++) * PRIME_1, 13);
     return avalanche(hash);
@@ -46,7 +46,6 @@ PUBLIC n2b_status n2b_find(const n2b_model *model, const char *name, size_t leng
 
 static n2b_status copy_text(const n2b_model *model, unsigned section, uint32_t index, char *out, size_t capacity) {
     uint32_t at, length = find_record(model, section, index, &at);
-    if (capacity) *out = 0;
     if (length - 1 >= N2B_MAX_NAME) return outcome(model, N2B_DAMAGED);
     if (length >= capacity) return outcome(model, N2B_SMALL_BUFFER);
     while (length--) *out++ = (char)byte_at(model, at++);

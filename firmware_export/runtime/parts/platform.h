@@ -19,12 +19,14 @@
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
+#define KEEP_IN_REGISTER(value) __asm__("" : "+r"(value)) /* the optimiser cannot see through it */
 #define RESTRICT __restrict
 #define PREFETCH(address) __builtin_prefetch(address)
 typedef uint32_t __attribute__((may_alias)) code_word;
 #else
 #define INLINE static inline
 #define NOINLINE static
+#define KEEP_IN_REGISTER(value) ((void)(value))
 #define RESTRICT
 #define PREFETCH(address) ((void)(address))
 typedef uint32_t code_word;
@@ -53,12 +55,12 @@ HOT uint32_t little_endian(const uint8_t *bytes) {
 INLINE const code_word *as_words(const uint8_t *aligned) { return (const code_word *)(const void *)aligned; }
 
 /* The position of the lowest set bit, of which there must be one. */
-HOT uint32_t lowest_bit(uint32_t mask) {
-#if defined(__GNUC__) && !N2B_SMALL
-    return (uint32_t)__builtin_ctz(mask);
+#if defined(__GNUC__) && (!N2B_SMALL || defined(__ARM_FEATURE_CLZ))
+INLINE uint32_t lowest_bit(uint32_t mask) { return (uint32_t)__builtin_ctz(mask); }
 #else
+NOINLINE uint32_t lowest_bit(uint32_t mask) {
     uint32_t bit = 0;
-    while (!(mask >> bit & 1)) bit++;
+    for (; !(mask & 1); mask >>= 1) bit++;
     return bit;
-#endif
 }
+#endif

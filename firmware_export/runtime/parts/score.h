@@ -10,19 +10,43 @@ HOT int32_t pair_score(const n2b_model *model, uint32_t source, uint32_t target)
     return link_score(model, differing, bias + bias_of(model, target));
 }
 
-PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
-                                  int32_t *scores) {
+#ifdef distance_vector
+/* For a model in memory. Returns how many pairs it scored: all, or those before a bad index. */
+VECTOR INLINE size_t score_in_place(const n2b_model *shared, const uint32_t *sources, const uint32_t *targets,
+                                    size_t count, int32_t *scores, uint32_t words) {
+    enum { AHEAD = 16, CACHED_BYTES = 1 << 19 };
+    const n2b_model model = *shared; /* a copy, which stores to `scores` cannot alias */
+    const uint8_t *codes = model.bytes + model.section[CODES], *biases = model.bytes + model.section[BIASES];
+    const size_t size = 4 * words, prefetched = count > AHEAD && model.nodes * size > CACHED_BYTES ? count - AHEAD : 0;
     size_t pair;
     for (pair = 0; pair < count; pair++) {
-#if !N2B_SMALL
-        size_t ahead = pair + 16; /* far enough to hide a cache miss */
-        if (ahead < count && !model->reader && sources[ahead] < model->nodes && targets[ahead] < model->nodes) {
-            PREFETCH(code_of(model, QUERY_WINDOW, sources[ahead]));
-            PREFETCH(code_of(model, CODE_WINDOW, targets[ahead]));
-            PREFETCH(model->bytes + model->section[BIASES] + sources[ahead]);
-            PREFETCH(model->bytes + model->section[BIASES] + targets[ahead]);
+        uint32_t u = sources[pair], v = targets[pair];
+        if (u >= model.nodes || v >= model.nodes) break;
+        if (pair < prefetched && sources[pair + AHEAD] < model.nodes && targets[pair + AHEAD] < model.nodes) {
+            PREFETCH(codes + sources[pair + AHEAD] * size);
+            PREFETCH(codes + targets[pair + AHEAD] * size);
+            PREFETCH(biases + sources[pair + AHEAD]);
+            PREFETCH(biases + targets[pair + AHEAD]);
         }
+        scores[pair] = link_score(&model, (int32_t)distance_vector(codes + u * size, codes + v * size, words), biases[u] + biases[v]);
+    }
+    return pair;
+}
+
+VECTOR static size_t score_on_vector_path(const n2b_model *model, const uint32_t *sources, const uint32_t *targets,
+                                          size_t count, int32_t *scores) {
+    if (model->bits == 128) return score_in_place(model, sources, targets, count, scores, 4);
+    return score_in_place(model, sources, targets, count, scores, model->bits / 32);
+}
 #endif
+
+PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
+                                  int32_t *scores) {
+    size_t pair = 0;
+#ifdef distance_vector
+    if (model->kernel != PORTABLE_KERNEL && !model->reader) pair = score_on_vector_path(model, sources, targets, count, scores);
+#endif
+    for (; pair < count; pair++) {
         if (sources[pair] >= model->nodes || targets[pair] >= model->nodes) return outcome(model, N2B_BAD_INDEX);
         scores[pair] = pair_score(model, sources[pair], targets[pair]);
     }

@@ -1,6 +1,6 @@
 /* ---- The exact top k ----
- * Nodes are ranked by their key, the part of the score that depends on the target. The blocks around the query hold
- * its likeliest targets, so they go first and raise the floor that all the others must reach.
+ * Nodes are ranked by their key, the part of the score that depends on the target. The query's own block and the next
+ * hold its likeliest targets, so they go first and raise the floor that all the others must reach.
  *
  * A block's stored code c and reach r satisfy r * REACH_WEIGHT >= weight * distance(c, x) + bias_weight * bias[x] for
  * each member x. By the triangle inequality no member's key exceeds r * REACH_WEIGHT - weight * distance(query, c).
@@ -8,12 +8,12 @@
 
 enum { STARTING, NEAR_BLOCKS, EARLIER_BLOCKS, LATER_BLOCKS, LAST_NODES, CANDIDATES, FINISHED, FAILED }; /* phases */
 enum { BLOCKED_ASCEND = 1, CANDIDATES_ASCEND = 2 }; /* bits of n2b_search.ascending */
-enum { NEAR = 2 }; /* blocks to each side */
+enum { NEAR = 3 }; /* blocks, from the query's own */
 
 /* The rest of either way to begin, once the node, its bias and its side are set. */
 static n2b_status begin(n2b_search *search, n2b_hit *hits, uint32_t k) {
     search->filter = NULL;
-    search->found = 0;
+    search->found = search->open = 0;
     search->hits = hits;
     search->k = k;
     search->probe.words = (uint16_t)(search->model->bits / 32);
@@ -101,44 +101,48 @@ INLINE uint32_t eligible(n2b_search *search, uint32_t block) {
     return mask;
 }
 
-/* Runs the kernel over the CODES or the BLOCK_CODES from `*block` until before `end`, or less if the buffer is short.
- * Returns the first mask with a hit, leaving `*block` at its block; otherwise 0, with `*block` past those scanned. */
-HOT uint32_t next_hits(n2b_search *search, unsigned section, uint32_t *block, uint32_t end) {
+/* The lowest `count` bits, of which there is at least one. */
+HOT uint32_t low_bits(uint32_t count) { return 0xFFFFFFFFu >> (32 - smaller(count, 32)); }
+
+/* Runs the kernel over the CODES or the BLOCK_CODES of the open blocks, whose bit 0 stands for block `first`. Returns
+ * the first mask with a hit, leaving its block as the lowest still open; otherwise 0, with none open. */
+HOT uint32_t next_hits(n2b_search *search, unsigned section, uint32_t first) {
     const n2b_model *model = search->model;
-    uint32_t first = *block * BLOCK, count = end * BLOCK - first, at = model->section[section + 1] + first, mask;
-    const uint8_t *biases;
-    if (model->reader) { /* finish what the buffer holds before reading on */
-        const window *held = &model->reader->windows[BIAS_WINDOW];
-        count = smaller(count, at + BLOCK <= held->end && at >= held->start ? held->end - at : model->reader->nodes);
-    }
-    biases = view(model, BIAS_WINDOW, at, at + count);
-    at = model->section[section] + first * code_size(model);
-    search->probe.bias_weight = (uint8_t)(section == CODES ? model->bias_weight : REACH_WEIGHT);
+    search->probe.bias_weight = (uint8_t)(section == CODES ? model->bias_weight : (int32_t)REACH_WEIGHT);
     /* A tie with the worst hit wins only from a lower index. */
     search->probe.floor = search->hits->score + (!N2B_SMALL && search->position * BLOCK > search->hits->node);
-    *block += scan(model, &search->probe, view(model, CODE_WINDOW, at, at + count * code_size(model)), biases,
-                   count / BLOCK, &mask);
-    return mask;
+    while (search->open) {
+        uint32_t skipped = lowest_bit(search->open), blocks = search->open >> skipped, count = 0, mask;
+        uint32_t node = (first + skipped) * BLOCK, at = model->section[section + 1] + node;
+        const uint8_t *biases;
+        if (model->reader) { /* one run, of what the buffer holds already or else has room for */
+            const window *held = &model->reader->windows[BIAS_WINDOW];
+            uint32_t room = at + BLOCK <= held->end && at >= held->start ? held->end - at : model->reader->nodes;
+            for (; blocks & 1 && count < room; blocks >>= 1) count += BLOCK;
+            blocks = low_bits(count / BLOCK);
+        }
+        search->open ^= blocks << skipped;
+        biases = view(model, BIAS_WINDOW, at, at + count);
+        at = model->section[section] + node * code_size(model);
+        mask = scan(model, &search->probe, view(model, CODE_WINDOW, at, at + count * code_size(model)), biases, &blocks);
+        search->open |= blocks << skipped;
+        if (mask) return mask;
+    }
+    return 0;
 }
 
-/* Moves the position towards `end`, past blocks that cannot hold a hit. Returns the end of the run worth scanning. */
-INLINE uint32_t skip_blocks(n2b_search *search, uint32_t end) {
-    uint32_t group = search->position / BLOCK, run;
-    if (!search->open_blocks) {
-        search->open_blocks = next_hits(search, BLOCK_CODES, &group, (end + BLOCK - 1) / BLOCK);
-        if (group * BLOCK > search->position) search->position = smaller(group * BLOCK, end);
-        if (!search->open_blocks || search->position == end) return search->position;
+/* Opens the blocks worth scanning among the next few, which it first moves the position to. Returns where they end. */
+INLINE uint32_t open_blocks(n2b_search *search, uint32_t end) {
+    uint32_t group = search->position / BLOCK, worthy = 0xFFFFFFFFu;
+    if (search->phase != NEAR_BLOCKS && section_size(search->model, BLOCK_REACHES)) {
+        search->open = low_bits((end - 1) / BLOCK - group + 1);
+        worthy = next_hits(search, BLOCK_CODES, group);
+        if (!worthy) return smaller(end, (group + 32) * BLOCK);
+        group += lowest_bit(search->open);
+        if (search->position < group * BLOCK) search->position = group * BLOCK;
     }
-    run = search->open_blocks >> search->position % BLOCK;
-    if (run) {
-        search->position += lowest_bit(run);
-        run = ~(run >> lowest_bit(run));
-        run = run ? lowest_bit(run) : (uint32_t)BLOCK;
-    } else
-        search->position = (group + 1) * BLOCK;
-    if (search->position + run == (group + 1) * BLOCK) search->open_blocks = 0;
-    search->position = smaller(search->position, end);
-    return smaller(search->position + run, end);
+    search->open = worthy >> search->position % BLOCK & low_bits(end - search->position);
+    return smaller(end, (group + 1) * BLOCK);
 }
 
 /* In a bipartite model: passes the blocks that lie wholly on the query's side, and stops `end` before the next such. */
@@ -152,8 +156,8 @@ NOINLINE uint32_t skip_own_side(n2b_search *search, uint32_t end) {
 NOINLINE uint32_t phase_end(const n2b_search *search, uint32_t phase) {
     uint32_t home = search->node / BLOCK, nodes = search->model->nodes;
     if (search->newcomer) home = search->newcomer->neighbour_count ? search->newcomer->neighbours[0] / BLOCK : 0;
-    if (phase == NEAR_BLOCKS) return smaller(home + NEAR + 1, nodes / BLOCK);
-    if (phase == EARLIER_BLOCKS) return home - smaller(home, NEAR);
+    if (phase == NEAR_BLOCKS) return smaller(home + NEAR, nodes / BLOCK);
+    if (phase == EARLIER_BLOCKS) return home;
     if (phase == CANDIDATES) return search->filter->candidate_count;
     return (phase == LAST_NODES ? nodes + BLOCK - 1 : nodes) / BLOCK;
 }
@@ -177,10 +181,8 @@ NOINLINE void next_phase(n2b_search *search) {
 
 /* Takes the position to `end`, within one phase. */
 INLINE void sweep(n2b_search *search, uint32_t end) {
-    uint32_t run_end = search->phase != NEAR_BLOCKS && section_size(search->model, BLOCK_REACHES) ? 0 : end;
-    search->open_blocks = 0;
     while (search->position < end) {
-        uint32_t block, mask;
+        uint32_t next = search->position + 1, block = search->position, mask = 0;
         if (search->phase == CANDIDATES) {
             uint32_t node = search->filter->candidates[search->position];
             if (node >= search->model->nodes) {
@@ -189,19 +191,18 @@ INLINE void sweep(n2b_search *search, uint32_t end) {
             }
             block = node / BLOCK;
             mask = (uint32_t)1 << node % BLOCK;
-        } else if (search->phase == LAST_NODES) { /* too few for a kernel */
-            block = search->position;
-            mask = ((uint32_t)1 << search->model->nodes % BLOCK) - 1;
-        } else if (search->position >= run_end) {
-            run_end = skip_blocks(search, end);
-            continue;
-        } else {
-            mask = next_hits(search, CODES, &search->position, run_end);
-            if (!mask) continue;
-            block = search->position;
+        } else if (search->phase == LAST_NODES) /* too few for a kernel */
+            mask = low_bits(search->model->nodes % BLOCK);
+        else
+            next = open_blocks(search, end);
+        for (;;) {
+            if (mask) score_nodes(search, block * BLOCK, mask & eligible(search, block));
+            mask = next_hits(search, CODES, search->position);
+            if (!mask) break;
+            block = search->position + lowest_bit(search->open);
+            search->open &= search->open - 1;
         }
-        score_nodes(search, block * BLOCK, mask & eligible(search, block));
-        search->position++;
+        search->position = next;
     }
 }
 
