@@ -69,6 +69,7 @@ def run(
         raise N2BError(f"--ratios takes numbers and commas, as 0.1,0.5,0.9, not {ratios!r}") from None
     tuning = dict(map(_setting, settings or []))
 
+    sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]  # igraph would spend a second importing it
     from n2b_edge.evaluate.run import evaluate
     from n2b_edge.training.progress import shown
 

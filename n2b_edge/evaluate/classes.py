@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from firmware_export.errors import N2BError
-from firmware_export.model.data import ModelData
+from firmware_export.model.data import Head, ModelData
 from firmware_export.model.encode import encode
 from n2b_edge.evaluate.class_metrics import f1_of_scores
 from n2b_edge.evaluate.links import bare_bytes
@@ -70,14 +71,17 @@ def _count(labels: Labels, ratio: float) -> int:
     return min(max(round(ratio * len(labels.nodes)), 1), len(labels.nodes) - 1)
 
 
+def classify_by_heads(
+    codes: NDArray[np.uint8], head: Head, known: Labels, nodes: NDArray[np.int32]
+) -> NDArray[np.float32]:
+    """Fit class heads to `known` as training does, and give the runtime's logits for `nodes`."""
+    heads = with_classes([head], codes, known)
+    data = ModelData(codes, np.zeros(len(codes), np.uint8), heads, class_names=known.classes)
+    return Model(encode(data)).class_logits(nodes)
+
+
 def measure_heads(method: str, trained: Trained, split: LabelSplit) -> list[ClassResult]:
-    codes, head = trained.model.codes[trained.places], trained.model.file.head
-
-    def classify(known: Labels, nodes: NDArray[np.int32]) -> NDArray[np.float32]:
-        heads = with_classes([head], codes, known)
-        data = ModelData(codes, np.zeros(len(codes), np.uint8), heads, class_names=known.classes)
-        return Model(encode(data)).class_logits(nodes)
-
+    classify = partial(classify_by_heads, trained.model.codes[trained.places], trained.model.file.head)
     return _measure(method, False, bare_bytes(trained.model), classify, split)
 
 

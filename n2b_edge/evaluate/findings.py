@@ -56,7 +56,7 @@ def _drift(model: LinkResult, setup: Setup) -> Iterator[str]:
         yield (
             f"{model.scorer} raises more false alarms than it was set for: its {missed.target:g}% threshold flags "
             f"{missed.false_alarms:.1f}% of the {links} links."
-        )
+        ) + " On a sparse graph, hiding cuts paths; compare --keep-connected." * (setup.split == "random")
     if (error := model.calibration_error or 0) > _POOR_CALIBRATION and setup.scored_edges >= _FEW_LINKS:
         yield f"The probabilities of {model.scorer} are off by {error:.2f} on average here; trust only their order."
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from numbers import Integral
 from typing import Any
@@ -17,7 +18,7 @@ from n2b_edge.evaluate.links import adjacency_bytes, measure_baselines, measure_
 from n2b_edge.evaluate.results import ClassResult, Evaluation, NodeMap, Setup, SplitKind
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.labels import read_labels
-from n2b_edge.graph.read import read_graph
+from n2b_edge.graph.read import LoadedGraph, load_graph
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.train import check_options, fit
 
@@ -55,7 +56,8 @@ def evaluate(
     _check(methods, k, hidden, ratios, keep_connected and time is not None)
     for method in methods:
         check_options(bits, method, seed, threads, tuning)
-    whole = read_graph(graph, columns=columns, bipartite=bipartite, weight=weight, time=time, format=format)
+    loaded = load_graph(graph, columns=columns, bipartite=bipartite, weight=weight, time=time, format=format)
+    whole, remarks = _without_later_weights(loaded) if time is not None else (loaded.graph, [])
     labelled = None if labels is None else LabelSplit.draw(read_labels(labels, whole, label_column), ratios, seed)
     kind: SplitKind = "time" if time is not None else "connected" if keep_connected else "random"
     split = hold_out(whole, kind, hidden, seed)
@@ -104,7 +106,15 @@ def evaluate(
         labelled_nodes=0 if labelled is None else len(labelled.labels.nodes),
         classes=0 if labelled is None else len(labelled.labels.classes),
     )
-    return Evaluation(setup, links, classes, losses, drawn, findings(setup, links, classes), list(notes(setup)))
+    remarks = [f"Read {loaded.summary()}.", *remarks, *notes(setup)]
+    return Evaluation(setup, links, classes, losses, drawn, findings(setup, links, classes), remarks)
+
+
+def _without_later_weights(loaded: LoadedGraph) -> tuple[Graph, list[str]]:
+    if loaded.graph.weights is None or not loaded.repeats:
+        return loaded.graph, []
+    why = "Weights are not used: a repeated link's rows add up, which would show training the rows after the cut."
+    return replace(loaded.graph, weights=None), [why]
 
 
 def _check(methods: Sequence[str], k: int, hidden: float, ratios: Sequence[float], two_splits: bool) -> None:
