@@ -17,8 +17,9 @@ from firmware_export.files import write_file
 from firmware_export.model.file import ModelFile
 from firmware_export.runtime import n2b
 
-_NO_HIT = b"\xff\xff\xff\xff\x00\x00\x00\x80"  # how the runtime fills a row that has too few hits
 _FEW = 32  # up to here, Python's own conversions beat numpy's fixed costs
+_PAIRS_AT_ONCE = 1 << 15  # their converted indices and scores stay in cache
+_INT64, _FLOAT32 = np.dtype(np.int64), np.dtype(np.float32)
 _NODES_PER_THREAD = 1 << 20  # scanned; less work than this does not repay starting a thread
 
 
@@ -31,7 +32,6 @@ class Model(n2b.Model):
 
     def __init__(self, source: str | os.PathLike[str] | bytes) -> None:
         super().__init__(source)
-        self._unit = np.array(2.0**-self.shift, np.float32)
         self._top_k_many = self.c.n2b_top_k_many
 
     def __repr__(self) -> str:
@@ -71,30 +71,34 @@ class Model(n2b.Model):
             self.fail(n2b.BAD_INDEX)
         return nodes.astype(np.uint32, order="C", copy=False)
 
-    def scores(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.int32]:
-        """The integer scores of pairs of indices: the same on every device. The two arrays broadcast."""
-        first, second = self._indices(sources), self._indices(targets)
+    def _score_pairs(self, sources: ArrayLike, targets: ArrayLike, threads: int, unit: np.generic) -> NDArray[Any]:
+        first, second = np.asarray(sources), np.asarray(targets)
         if first.shape != second.shape:
             try:
-                first, second = (both.copy() for both in np.broadcast_arrays(first, second))
+                first, second = np.broadcast_arrays(first, second)
             except ValueError:
                 raise N2BError(f"sources and targets differ in shape: {first.shape} and {second.shape}") from None
-        scores = np.empty(first.shape, np.int32)
+        result = np.empty(first.shape, unit.dtype)
+        first, second, out = first.reshape(-1), second.reshape(-1), result.reshape(-1)
 
         def score(start: int, end: int) -> None:
-            left, right, out = (part.ctypes.data + 4 * start for part in (first, second, scores))
-            self.call(self.c.n2b_score_pairs, self.handle, left, right, end - start, out)
+            for at in range(start, end, _PAIRS_AT_ONCE):
+                part = slice(at, min(at + _PAIRS_AT_ONCE, end))
+                left, right = self._indices(first[part]), self._indices(second[part])
+                scores = np.empty(len(left), np.int32)
+                arrays = left.ctypes.data, right.ctypes.data, len(left), scores.ctypes.data
+                self.call(self.c.n2b_score_pairs, self.handle, *arrays)
+                np.multiply(scores, unit, out=out[part], dtype=unit.dtype)
 
-        _share(score, scores.size, threads, nodes_each=16)
-        return scores
+        _share(score, len(out), threads, nodes_each=16)
+        return result
 
-    def _to_logits(self, scores: NDArray[np.int32]) -> NDArray[np.float32]:
-        logits = scores.astype(np.float32)
-        logits *= self._unit
-        return logits
+    def scores(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.int32]:
+        """The integer scores of pairs of indices: the same on every device. The two arrays broadcast."""
+        return self._score_pairs(sources, targets, threads, np.int32(1))
 
     def logits(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.float32]:
-        return self._to_logits(self.scores(sources, targets, threads))
+        return self._score_pairs(sources, targets, threads, np.float32(self.logit(1)))
 
     def probabilities(self, logits: ArrayLike) -> NDArray[np.float32]:
         """What a device would report for these logits."""
@@ -112,27 +116,22 @@ class Model(n2b.Model):
             k = self.clamp(k)
         nodes = self._packed(sources)
         count = len(nodes) // 4
-        hits = bytearray(8 * count * k or 1)
-        address = addressof(c_char.from_buffer(hits))
+        both = bytearray(12 * count * k or 1)  # one buffer, since taking an array's address costs a tenth of a search
+        indices = addressof(c_char.from_buffer(both))
+        logits = indices + 8 * count * k
         if threads == 1 or count == 1:
-            if status := self._top_k_many(self.handle, nodes, count, address, k):
+            if status := self._top_k_many(self.handle, nodes, count, k, indices, logits):
                 self.fail(status)
         else:
-            self._top_k_on_threads(nodes, address, k, threads)
-        shape, strides = (count, k), (8 * k, 8)
-        indices = np.ndarray(shape, np.int32, hits, 0, strides).astype(np.int64)
-        logits = self._to_logits(np.ndarray(shape, np.int32, hits, 4 * (len(hits) > 1), strides))
-        if _NO_HIT in hits:
-            logits[indices < 0] = -np.inf
-        return indices, logits
+            self._top_k_on_threads(nodes, k, indices, logits, threads)
+        return np.ndarray((count, k), _INT64, both), np.ndarray((count, k), _FLOAT32, both, logits - indices)
 
-    def _top_k_on_threads(self, nodes: bytes, address: int, k: int, threads: int) -> None:
+    def _top_k_on_threads(self, nodes: bytes, k: int, indices: int, logits: int, threads: int) -> None:
         def search(start: int, end: int) -> None:
-            self.call(
-                self._top_k_many, self.handle, nodes[4 * start : 4 * end], end - start, address + 8 * k * start, k
-            )
+            rows = indices + 8 * k * start, logits + 4 * k * start
+            self.call(self._top_k_many, self.handle, nodes[4 * start : 4 * end], end - start, k, *rows)
 
-        _share(search, len(nodes) // 4, threads, nodes_each=self.nodes + 4096)
+        _share(search, len(nodes) // 4, threads, nodes_each=self.nodes + 16_000)
 
     def _packed(self, sources: Any) -> bytes:
         try:
@@ -145,7 +144,7 @@ class Model(n2b.Model):
     def class_logits(self, nodes: ArrayLike) -> NDArray[np.float32]:
         """len(nodes) x len(self.classes)."""
         rows = [self.raw_classes(node) for node in self._indices(nodes).ravel().tolist()]
-        return self._to_logits(np.array(rows, np.int32).reshape(len(rows), len(self.classes)))
+        return np.array(rows, np.float32).reshape(len(rows), len(self.classes)) * np.float32(self.logit(1))
 
 
 def _share(work: Callable[[int, int], None], count: int, threads: int, nodes_each: int) -> None:

@@ -229,9 +229,11 @@ n2b_status n2b_patch_feed(n2b_patch *patch, const void *bytes, size_t size);
 
 /* ---- In bulk: not compiled for microcontrollers (Cortex-M) ---- */
 
-/* n2b_top_k for many sources, which share each pass over the codes. Row i of `hits` has k entries; those past its
- * last hit hold N2B_NO_NODE and INT32_MIN. */
-n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources, size_t count, n2b_hit *hits, uint32_t k);
+/* n2b_top_k for many sources, which share each pass over the codes. Fills two count x k arrays in the types that
+ * array libraries use; `logits` gets the bit patterns of IEEE float32, made without floating point. A row with fewer
+ * than k hits ends in -1 and minus infinity. */
+n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources, size_t count, uint32_t k, int64_t *nodes,
+                          uint32_t *logits);
 /* Name i is text[offsets[i]] up to text[offsets[i + 1]]. An unknown one gives N2B_NO_NODE. */
 n2b_status n2b_find_many(const n2b_model *model, const char *text, const uint32_t *offsets, size_t count,
                          n2b_side side, uint32_t *nodes);

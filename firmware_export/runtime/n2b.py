@@ -95,7 +95,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "search_step": [_POINTER, c_uint32],
     "patch_begin": [_POINTER, _POINTER, _Transfer, _POINTER, c_uint32, _POINTER, c_uint32],
     "patch_feed": [_POINTER, c_char_p, c_size_t],
-    "top_k_many": [_POINTER, _POINTER, c_size_t, _POINTER, c_uint32],
+    "top_k_many": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER, _POINTER],
     "find_many": [_POINTER, _POINTER, _POINTER, c_size_t, c_int, _POINTER],
     "hash_names": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER],
     "checksum": [_POINTER, c_uint32],

@@ -35,7 +35,9 @@ static void query(const n2b_model *model, uint32_t node) {
     int32_t score, *classes = malloc(4 * model->classes);
     n2b_filter filter = {others, node & 1 ? others : NULL, 1, 3};
     char name[N2B_MAX_NAME + 1];
-    n2b_hit hits[5], rows[15];
+    n2b_hit hits[5];
+    int64_t rows[15];
+    uint32_t logits[15];
     n2b_newcomer newcomer;
     n2b_verdict verdict;
     n2b_search search;
@@ -48,7 +50,7 @@ static void query(const n2b_model *model, uint32_t node) {
     n2b_check_link(model, node, others[0], N2B_ALARM_5_PERCENT, &verdict);
     if (n2b_classify(model, node, classes) == N2B_OK) n2b_probability(model, classes[0]);
     n2b_class_name(model, node % 4, name, 8);
-    n2b_top_k_many(model, others, 3, rows, 5);
+    n2b_top_k_many(model, others, 3, 5, rows, logits);
     if (n2b_search_begin(&search, model, node, hits, 5) == N2B_OK) {
         search.filter = &filter;
         finish(&search, model, hits, node * 7);
