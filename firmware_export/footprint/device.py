@@ -89,7 +89,7 @@ def _memories(file: ModelFile, board: Board, costs: Costs) -> tuple[Memory, Memo
         ram = [state, runtime("stack", "stack", costs.bytes.stack, "the deepest call")]
     else:
         ram = [
-            Figure("model", "model", file.size, "bytes", "measured", "mapped; `--ram` leaves it on the card"),
+            Figure("model", "model", file.size, "bytes", "measured", "mapped; n2b --ram needs less"),
             state,
             Figure("process", "process", LINUX_PROCESS, "bytes", "estimated", "the n2b command, libc and stack"),
         ]

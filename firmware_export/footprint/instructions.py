@@ -12,7 +12,7 @@ from firmware_export.verify import emulate, toolchain
 
 PAIRS = 256
 _SEARCH_COUNTS = (4, 64)
-_SEARCHED_BITS = 1 << 28  # about a second of emulation when no block is skipped
+_SEARCHED_BITS = 1 << 31  # a few seconds of emulation when no block is skipped
 
 
 class CannotCountError(N2BError):

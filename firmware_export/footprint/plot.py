@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from firmware_export.footprint.figures import short_bytes
 from firmware_export.footprint.sizes import Option
 
-METRICS = {"auc": "AUC", "auc_hard": "AUC, degree-matched", "recall10": "Recall@10"}
+METRICS = {"auc": "AUC", "auc_hard": "Hard AUC", "recall10": "Recall@10"}
 LEFT, RIGHT, TOP, BOTTOM = 36, 296, 12, 186  # in a 320 x 214 view
 _MOST_TICKS = 5
 

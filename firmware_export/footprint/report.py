@@ -98,9 +98,10 @@ def _choose(target: str | None, board: str | None) -> tuple[Target | None, Board
 
 
 def _adjacency_notes(file: ModelFile, references: list[sizes.Option]) -> list[str]:
-    ours = file.head.quality
+    ours, packed = file.head.quality, len(file.section("links"))
+    where = f", which this model holds compressed in {packed:,} bytes," if packed else ""
     return [
-        f"resource allocation on the plain adjacency list ({other.bytes:,} bytes) recommends better: "
+        f"resource allocation on the adjacency list{where} recommends better: "
         f"recall@10 {other.quality.recall10:.1f} against {ours.recall10:.1f}"
         for other in references
         if other.name == sizes.ADJACENCY and ours and other.quality and other.quality.recall10 > ours.recall10
@@ -152,4 +153,6 @@ def _misfit(original: ModelFile, target: Target, device: Device, names: str, lin
             options = f" --names {form}" * (form != "full") + " --no-links" * (not keep)
             return f"{problem} of flash.\nWith --budget {room}{options} it fits at {cut.bits} bits."
     buffer = n2b.library().n2b_min_buffer(original.bits)
-    return f"{problem} of flash.\nNo cut is enough; n2b_open_reader can search it on a card in {buffer:,} bytes of RAM."
+    return (
+        f"{problem} of flash.\nNo cut is enough; n2b_open_reader can search it on a card, in a {buffer:,}-byte buffer."
+    )

@@ -57,8 +57,9 @@ def references(original: ModelFile, file: ModelFile) -> list[Option]:
     """float32 embeddings and the plain adjacency list, with the same names as `file`."""
     notes, kept = original.notes, {part.name: part.bytes for part in sections(file)}
     scored = {name: Quality(*figures) for name, figures in notes.get("references", {}).items()}
-    floats = sum(part.float32_bytes for part in sections(file)) + 4 * file.nodes * (original.bits - file.bits)
-    options = [Option(f"float32 x {original.bits}", None, floats, scored.get("float32"))]
+    dimensions = notes.get("float_dimensions", original.bits)  # a cut leaves the floats' quality as it was
+    floats = sum(part.float32_bytes for part in sections(file)) + 4 * file.nodes * (dimensions - file.bits)
+    options = [Option(f"float32 x {dimensions}", None, floats, scored.get("float32"))]
     if "edges" in notes:
         plain = 4 * (file.nodes + 1) + 8 * notes["edges"] + kept.get("names", 0) + kept.get("name index", 0)
         options.append(Option(ADJACENCY, None, plain, scored.get("adjacency")))

@@ -51,14 +51,14 @@ def test_every_pair_scores_as_in_the_runtime(bits):
 def test_probabilities_match_over_the_whole_table_and_past_both_ends(shift):
     data = random_model(400, 2048, seed=shift)
     data.codes[:] = np.packbits(np.arange(2048) < np.linspace(0, 2048, 400)[:, None], axis=1)
-    weight = max(3, 2**shift // 140)
-    file = opened(data, shift=shift, weight=weight, bias_weight=1, intercept=-1024 * weight)
-    low, high = (opened(data, **vars(file.head) | {"intercept": at * weight}) for at in (-2200, 0))
-    for model in (file, low, high):
-        sources, targets = np.random.default_rng(0).integers(0, 400, (2, 20_000))
-        outputs = ask(onnx_bytes(model), source=sources, target=targets)
-        assert_same_bits(model, outputs, oracle.scores(model.data(), sources, targets))
-        assert model is file or np.abs(outputs[0]).max() > 12
+    sources, targets = np.random.default_rng(0).integers(0, 400, (2, 20_000))
+    weight, logits = max(3, 2**shift // 140), []
+    for agreement_at_even_odds in (0, 1024, 2200):
+        file = opened(data, shift=shift, weight=weight, bias_weight=1, intercept=-weight * agreement_at_even_odds)
+        outputs = ask(onnx_bytes(file), source=sources, target=targets)
+        assert_same_bits(file, outputs, oracle.scores(file.data(), sources, targets))
+        logits += outputs[0].tolist()
+    assert set(range(-12, 13)) <= set(np.round(logits))
 
 
 def test_the_onnx_specification_gives_the_same_answers_as_onnxruntime():

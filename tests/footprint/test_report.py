@@ -119,6 +119,12 @@ def test_it_says_when_the_adjacency_list_wins(file):
     assert "recall@10 60.0 against 48.0" in make_report(ModelFile(encode(data))).notes[0]
 
 
+def test_float32_keeps_its_trained_size_beside_a_model_cut_earlier(file):
+    trained = ModelFile(encode(replace(file.data(), notes={**file.notes, "float_dimensions": 128})))
+    floats = make_report(budget.apply(trained, budget.Cut(32))).references[0]
+    assert (floats.name, floats.bytes // (4 * file.nodes * 128)) == ("float32 x 128", 1)
+
+
 def test_the_page_stands_alone_and_plots_every_width_and_both_references(file):
     page = views.as_html(make_report(file, "pico", budget=180_000, measure=False))
     assert not re.search(r"<script|<link|src=|href=|url\(|@import", page)
