@@ -101,10 +101,9 @@ def test_user_7_is_not_item_7():
 
 
 def test_a_new_node_takes_the_majority_of_its_neighbours():
-    level = replace(DATA, biases=np.full(101, 9, np.uint8))
     code = np.packbits(np.unpackbits(DATA.codes[[1, 60, 100]], axis=1).sum(axis=0) >= 2)
-    grown = replace(level, codes=np.vstack([DATA.codes, code]), biases=np.r_[level.biases, 40], links=None)
-    model, neighbours = n2b.Model(encode(level)), ["n1", "n60", "n100"]
+    grown = replace(DATA, codes=np.vstack([DATA.codes, code]), biases=np.r_[DATA.biases, 40], links=None)
+    model, neighbours = MODEL, ["n1", "n60", "n100"]
     assert model.search(neighbours=neighbours) == oracle.top_k(grown, 101, 10, exclude=[1, 60, 100])
     assert model.score_new(neighbours, "n7") == model.probability(int(oracle.scores(grown, 101, 7)))
 

@@ -1,19 +1,15 @@
 /* ---- Nodes that training never saw ---- */
 
-/* A popular neighbour says less about a node than a rare one. The bias stands in for the degree, so the answer is
- * the same with the known links left out. */
-INLINE int32_t neighbour_vote(const n2b_model *model, uint32_t node) { return 320 - bias_of(model, node); }
-
-/* One byte of the weighted majority; a byte at a time keeps the counters small. The first neighbour settles ties. */
+/* One byte of the neighbours' majority; a byte at a time keeps the counters small. Ties go to 0 and 1 in turn, which
+ * puts a node with two neighbours midway between them. That finds more links than weighting votes by degree. */
 INLINE uint8_t majority_byte(const n2b_model *model, const uint32_t *neighbours, uint32_t count, uint32_t byte) {
-    int32_t votes[8];
-    uint32_t index, bit, result = 0;
+    uint32_t votes[8], index, bit, result = 0;
+    for (bit = 0; bit < 8; bit++) votes[bit] = bit & 1;
     for (index = 0; index < count; index++) {
-        int32_t vote = 2 * neighbour_vote(model, neighbours[index]) + !index;
         uint32_t bits = code_of(model, CODE_WINDOW, neighbours[index])[byte];
-        for (result = bit = 0; bit < 8; bit++) {
-            votes[bit] = (index ? votes[bit] : 0) + (bits >> bit & 1 ? vote : -vote);
-            result |= (uint32_t)(votes[bit] > 0) << bit;
+        for (result = bit = 0; bit < 8; bit++, bits >>= 1) {
+            votes[bit] += 2 * (bits & 1);
+            result |= (uint32_t)(votes[bit] > count) << bit;
         }
     }
     return (uint8_t)result;
@@ -22,13 +18,13 @@ INLINE uint8_t majority_byte(const n2b_model *model, const uint32_t *neighbours,
 PUBLIC n2b_status n2b_derive(const n2b_model *model, const uint32_t *neighbours, uint32_t count, n2b_side side,
                              uint32_t *code, n2b_newcomer *newcomer) {
     uint32_t index, step = 0;
-    if (!model->nodes || count >> 20 || (uint32_t)side > N2B_RIGHT) return N2B_BAD_ARGUMENT;
+    if (!model->nodes || (uint32_t)side > N2B_RIGHT) return N2B_BAD_ARGUMENT;
     for (index = 0; index < count; index++) {
         if (neighbours[index] >= model->nodes) return outcome(model, N2B_BAD_INDEX);
         if (model->parts & N2B_IS_BIPARTITE && side_of(model, neighbours[index]) == (uint32_t)side)
             return outcome(model, N2B_BAD_ARGUMENT);
     }
-    while (count >> (step + 1) && step + 1 < NEWCOMER_STEPS) step++;
+    while (step + 1 < NEWCOMER_STEPS && count >> (step + 1)) step++;
     newcomer->code = code;
     newcomer->neighbours = neighbours;
     newcomer->neighbour_count = count;
