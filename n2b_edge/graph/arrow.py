@@ -10,9 +10,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
+from firmware_export.errors import N2BError
+
 
 def from_strings(values: Sequence[str]) -> pa.StringArray:
-    encoded = [value.encode() for value in values]
+    try:
+        encoded = [value.encode() for value in values]
+    except UnicodeEncodeError as error:
+        raise N2BError(f"the name {error.object[:40]!a} is not valid Unicode; correct it") from None
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     return pa.StringArray.from_buffers(len(values), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 

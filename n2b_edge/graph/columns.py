@@ -29,7 +29,8 @@ def node_columns(table: Table, asked: Sequence[Column], taken: Collection[int] =
             raise N2BError(f"--columns names the same column twice\n{table.overview()}")
         return first, second
     header = table.header or []
-    if ends := vocabulary.find_ends(header, vocabulary.SURE_ENDS):
+    ends = vocabulary.find_ends(header, vocabulary.SURE_ENDS)
+    if ends and not _is_period(table, ends[0]):
         return ends
     free = [index for index in range(table.width) if index not in taken]
     likely = [index for index in free if not _holds_no_nodes(table, index)]
@@ -39,23 +40,39 @@ def node_columns(table: Table, asked: Sequence[Column], taken: Collection[int] =
         vocabulary.find_two_kinds(header),
     ):
         # Further along, such a pair may only describe the link, as `start` and `end` do.
-        if named and (set(named) == set(likely[:2]) or not _are_related(table, *likely[:2])):
+        if (
+            named
+            and not _is_period(table, named[0])
+            and (set(named) == set(likely[:2]) or not _are_related(table, *likely[:2]))
+        ):
             return named
     if len(likely) < 2 and table.width == 2 == len(free) and not any(_is_measure(name) for name in header):
         return 0, 1
     if len(likely) < 2:
         raise N2BError(f"{table.name} does not seem to have two columns of nodes; if it has, {_ask(table, free)}")
-    lone_end = sum(vocabulary.subject(name) in ("source", "target") for name in header) == 1 and table.width > 2
-    if not lone_end and (len(likely) == 2 or _first_two_will_do(table, likely)):
+    if not _first_is_in_doubt(table, likely) and (len(likely) == 2 or _first_two_will_do(table, likely)):
         return likely[0], likely[1]
     raise N2BError(f"cannot tell which two columns of {table.name} hold the nodes; {_ask(table, likely)}")
 
 
-def is_row_number(table: Table, index: int) -> bool:
+def _first_is_in_doubt(table: Table, likely: Sequence[int]) -> bool:
+    """Whether a first column that was passed over may hold nodes after all, as in `id,parent,team`."""
+    if not table.header or 0 in likely or _is_measure(table.header[0]) or table.kinds[0] is Kind.EMPTY:
+        return False
+    has_role = vocabulary.subject(table.header[likely[0]]) in vocabulary.ROLES
+    return has_role or (table.kinds[0] is Kind.TEXT and table.kinds[likely[0]] is not Kind.TEXT)
+
+
+def _is_row_number(table: Table, index: int) -> bool:
     values = table.values(index)
     if table.kinds[index] is not Kind.INTEGER or not all(value.isdecimal() and len(value) < 19 for value in values):
         return False
     return all(int(after) == int(before) + 1 for before, after in pairwise(values))
+
+
+def _is_period(table: Table, index: int) -> bool:
+    """`from` and `to` may be dates."""
+    return table.width > 3 and table.kinds[index] is Kind.DATE
 
 
 def _is_measure(name: str) -> bool:
@@ -74,7 +91,9 @@ def _holds_no_nodes(table: Table, index: int) -> bool:
         return False
     name = table.header[index]
     numbering = set(vocabulary.words(name)) - {"0"} <= vocabulary.ROW_NUMBERS and len(values) == len(table.sample)
-    return _is_measure(name) or (index == 0 and not name) or (numbering and not _are_related(table, index, index + 1))
+    if _is_measure(name) or _is_period(table, index):
+        return True
+    return (index == 0 and not name) or (numbering and not _are_related(table, index, index + 1))
 
 
 def _overlap(table: Table, first: int, second: int) -> float:
@@ -91,9 +110,11 @@ def _first_two_will_do(table: Table, likely: Sequence[int]) -> bool:
     first, second, third = likely[:3]
     if table.kinds[first] is not table.kinds[second]:
         return _overlap(table, first, second) > 0.05 and _overlap(table, first, second) >= _overlap(table, first, third)
-    if not table.header and table.kinds[first] is not Kind.TEXT:  # `u v weight time`, unless the rows are numbered
-        numbered = len(table.sample) > 9 and is_row_number(table, first) and not is_row_number(table, third)
-        return not (numbered and _overlap(table, second, third) > 0.3)
+    if not table.header and table.kinds[first] is not Kind.TEXT:
+        # By convention `u v weight time`, unless a row number or a time comes first.
+        numbered = len(table.sample) > 9 and _is_row_number(table, first)
+        apart = len(set(table.values(first))) > 2 and not _overlap(table, first, second)
+        return not ((numbered or apart) and _overlap(table, second, third) > 0.3 and not _is_row_number(table, third))
     best = max(_overlap(table, *pair) for pair in _comparable(table, likely) or [(first, second)])
     return _overlap(table, first, second) >= best / 4
 
@@ -107,7 +128,7 @@ def _comparable(table: Table, columns: Sequence[int]) -> list[tuple[int, int]]:
 
 
 def _ask(table: Table, columns: Sequence[int]) -> str:
-    pairs = _comparable(table, columns) if columns else []
+    pairs = [pair for pair in (_comparable(table, columns) if columns else []) if _overlap(table, *pair)]
     best = max(pairs, key=lambda pair: _overlap(table, *pair), default=(0, 1))
     names = [table.title(index) if table.width > 1 else str(index + 1) for index in best]
     if not all(name.isprintable() and "," not in name for name in names):

@@ -11,8 +11,8 @@ WHOLE_LINE = "\0"  # as a delimiter: none, since no text has a NUL
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", "::": "double colons", SPACES: "spaces"}
 MARKS = ("#", "%")
 # A mark with a word right after it may start a name, such as a hashtag; these cannot.
-PLAIN_COMMENT = re.compile(r"[ \t]*(?:[#%]+(?:[ \t]|$)|##|%%|// |```\w*$)|sep=.$")
-ATTRIBUTES = re.compile(r" \{(?:['\"].*)?\}$", re.MULTILINE)  # networkx ends each edge with a dict
+PLAIN_COMMENT = re.compile(r"[ \t]*(?:[#%]+(?:[ \t]|$)|// |```\w*$)|sep=.$")
+ATTRIBUTES = re.compile(r"[ \t]\{(?:['\"].*)?\}$", re.MULTILINE)  # networkx ends each edge with a dict
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,17 @@ def _find_delimiter(lines: Sequence[str]) -> str:
     splits = {mark: _split(lines, mark) for mark in DELIMITERS if mark == SPACES or mark in "".join(lines)}
     shares = {mark: sum(len(row) > 1 for row in rows) / max(1, len(rows)) for mark, rows in splits.items()}
     marks = [mark for mark in splits if mark != SPACES and shares[mark] >= 0.5]
+    if shares[SPACES] == 1 and "::" in marks:  # as in IPv6 addresses, or C++
+        marks.remove("::")
     if not marks:
         return SPACES
-    best = max(marks, key=lambda mark: _usual_width(splits[mark])[1])
+
+    def merit(mark: str) -> tuple[float, bool, float, bool, int]:
+        """The regular one. Among equals: a tab, then one that makes names recur, and not a comma as in `Lee, Ann`."""
+        width, regular = _usual_width(splits[mark])
+        return regular, mark == "\t", _recurrence(splits[mark]), f"{mark} " not in lines[-1], width
+
+    best = max(marks, key=merit)
     words = splits[SPACES]
     width, regular = _usual_width(words)
     if best == "\t":  # spaces and tabs mixed: among numbers, or with some rows parted by spaces alone
@@ -77,7 +85,14 @@ def _find_delimiter(lines: Sequence[str]) -> str:
         commas = [(index, word) for row in words for index, word in enumerate(row) if "," in word]
         if all(index > 1 and kind_of(word) is Kind.DECIMAL for index, word in commas):
             return SPACES
-    return SPACES if shares[best] < regular == 1 and width == 2 and _inside_words(words, best) else best
+    likelier = shares[best] < 1 or _recurrence(words) > _recurrence(splits[best]) + 0.1
+    return SPACES if likelier and regular == 1 and width <= 3 and _inside_words(words, best) else best
+
+
+def _recurrence(rows: Sequence[list[str]]) -> float:
+    """How far the first two columns draw on the same names."""
+    first, second = set(column(rows, 0)), set(column(rows, 1))
+    return len(first & second) / len(first | second)
 
 
 def _inside_words(rows: Sequence[list[str]], mark: str) -> bool:

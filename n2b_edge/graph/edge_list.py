@@ -11,9 +11,9 @@ from firmware_export.errors import N2BError
 from n2b_edge.graph.columns import node_columns
 from n2b_edge.graph.dialect import DELIMITERS
 from n2b_edge.graph.fields import Kind, kind_of, shown
+from n2b_edge.graph.grid import read_grid
 from n2b_edge.graph.limits import check_size
 from n2b_edge.graph.listing import Listing, Request
-from n2b_edge.graph.matrices import read_grid
 from n2b_edge.graph.names import compact, index_names
 from n2b_edge.graph.sides import separate
 from n2b_edge.graph.stream import Input
@@ -40,7 +40,10 @@ def read_text(source: Input, request: Request, headerless: bool = False) -> List
             f"pass --columns {shlex.quote(first) if first.isprintable() else 'A,B'} if it is a header, "
             "or --format headerless if it is a link"
         )
+    if all(re.fullmatch(r"\([^()]*|\[[^][]*", row[0]) for row in table.sample):
+        raise N2BError(f"{source.name}, line {table.first_line}: each row is in brackets; remove them")
     listing = read_table(table, request, f"text separated by {DELIMITERS.get(table.dialect.delimiter, 'a mark')}")
+    _check_ends(table, listing)
     if not table.header and not headerless:
         listing = _without_size_row(listing)
     return listing
@@ -104,6 +107,21 @@ def _check_spelling_of_numbers(table: Table, ends: tuple[int, int]) -> None:
                     f"{table.name}: column {table.title(one)} has ids such as {odd[0]}, and column "
                     f"{table.title(other)} whole numbers; write both alike, or choose others with --columns"
                 )
+
+
+def _check_ends(table: TextTable, listing: Listing) -> None:
+    """Spreadsheets have units below the header, and totals below the rows. Neither is a link."""
+    for row, odd in (0, r"[(\[].*[)\]]|:?-+:?"), (-1, r"(?i)(grand )?(totals?|sum):?"):
+        nodes = listing.edges[row]
+        first, second = (listing.names[node] for node in nodes)
+        if not re.fullmatch(odd, first) or np.count_nonzero(listing.edges == nodes[0]) > 1 + (first == second):
+            continue
+        others = [name for name in listing.names[:100] if name not in (first, second)]
+        numbers = sum(kind_of(name) is Kind.INTEGER for name in others)
+        sums_words = not numbers and row == -1 and kind_of(second) is not Kind.TEXT
+        if others and (numbers == len(others) or sums_words or "--" in first):
+            place = "last row" if row else f"line {table.first_line}"
+            raise N2BError(f"{table.name}, {place}: {shown(first)} is unlike the other nodes; remove that row")
 
 
 def _without_size_row(listing: Listing) -> Listing:

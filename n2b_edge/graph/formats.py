@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from firmware_export.errors import N2BError
-from n2b_edge.graph import adjacency, edge_list, matrices, networks
+from n2b_edge.graph import adjacency, documents, edge_list, matrices
 from n2b_edge.graph.fields import shown
 from n2b_edge.graph.foreign import refuse_foreign
 from n2b_edge.graph.listing import Listing, Request
@@ -33,11 +33,11 @@ FORMATS = {
     "mat": Format(matrices.read_matlab, rb"MATLAB 5\.0 MAT-file", ("matlab",)),
     "npz": Format(matrices.read_npz, rb"(?s)PK\x03\x04.{26}\w+\.npy"),
     "npy": Format(matrices.read_npy, rb"\x93NUMPY"),
-    "graphml": Format(networks.read_graphml, _XML + rb"graphml[\s>]"),
-    "gexf": Format(networks.read_gexf, _XML + rb"gexf[\s>]"),
-    "gml": Format(networks.read_gml, _GML_PREAMBLE + rb"graph\s*\["),
-    "pajek": Format(networks.read_pajek, rb"(?i)\s*(%[^\r\n]*+\s++)*+\*(vertices[ \t]+\d|network\b)", ("net",)),
-    "json": Format(networks.read_node_link, rb'\s*(\{\s*"[^"]*"\s*:|\[\s*[\[{])', ("node-link",)),
+    "graphml": Format(documents.read_graphml, _XML + rb"graphml[\s>]"),
+    "gexf": Format(documents.read_gexf, _XML + rb"gexf[\s>]"),
+    "gml": Format(documents.read_gml, _GML_PREAMBLE + rb"graph\s*\["),
+    "pajek": Format(documents.read_pajek, rb"(?i)\s*(%[^\r\n]*+\s++)*+\*(vertices[ \t]+\d|network\b)", ("net",)),
+    "json": Format(documents.read_node_link, rb'\s*(\{\s*"[^"]*"\s*:|\[\s*(\{\s*"|\[\s*["\d]))', ("node-link",)),
 }
 # Only for formats that have no sure mark of their own.
 SUFFIXES = {".adjlist": "adjlist", ".metis": "metis", ".mat": "mat", ".gml": "gml"}

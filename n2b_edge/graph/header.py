@@ -14,9 +14,11 @@ MISSING = {"na", "n/a", "nan", "null", "none"}
 def is_header(first: Sequence[str], body: Rows, occurs: Callable[[str], bool]) -> bool | None:
     """None if it cannot be told. `occurs` says whether a name is found outside the first row."""
     cells = [cell for cell in first if cell]
-    if len(first) > 2 and not first[0] and all(first[1:]) and all(column(body, 0)):
+    if (len(first) > 2 or first[1:] == ["0"]) and not first[0] and all(first[1:]) and all(column(body, 0)):
         return True  # R and pandas leave the column of row names unnamed
     if cells == [str(index) for index in range(len(cells))]:  # pandas numbers the columns that have no name
+        if len(body) > 9 and len(cells) > 2 and Kind.INTEGER not in map(kind_of, column(body, 2)):
+            return True
         return bool(body) and all(_is_word(cell) for row in body for cell in row[:2]) and not any(map(occurs, cells))
     over_numbers = [cell for index, cell in enumerate(first) if _is_word(cell) and _is_numeric(body, index)]
     if ends := vocabulary.find_ends(first, vocabulary.SURE_ENDS):

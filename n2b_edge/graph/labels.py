@@ -140,7 +140,7 @@ def _read_attributes(
 def _read_table(table: Table, knows: Knows, column: str | None) -> _Rows:
     if not table.sample or table.width < 2:
         raise N2BError(f"{table.name} should have a node and its class in each row")
-    names = name_column(table, knows)
+    names = name_column(table, knows) if table.width > 2 or not table.header or table.header[0] else 0
     classes = table.find(column) if column else _class_column(table, names)
     if classes == names:
         raise N2BError(f"column {table.title(names)} of {table.name} names the nodes, not classes\n{table.overview()}")
@@ -153,6 +153,8 @@ def _read_table(table: Table, knows: Knows, column: str | None) -> _Rows:
 def _class_column(table: Table, names: int) -> int:
     """The only other column; or, among those whose values repeat, the only one that is headed so or has few."""
     others = [index for index in range(table.width) if index != names and table.kinds[index] is not Kind.EMPTY]
+    if len(others) > 1 and table.header and table.header[0] in ("", "index") and others[0] == 0:  # row numbers
+        del others[0]
     distinct = {index: len(set(table.values(index))) for index in others}
     repeating = [index for index in others if 1 < distinct[index] < len(table.sample)]
     headed = [index for index in repeating if vocabulary.CLASSES.intersection(vocabulary.words(table.title(index)))]

@@ -1,4 +1,4 @@
-"""Adjacency matrices: Matrix Market, MATLAB, scipy's npz, numpy's npy, and grids of numbers in text."""
+"""Adjacency matrices: in memory, and as Matrix Market, MATLAB, npz and npy files."""
 
 import io
 import re
@@ -11,22 +11,21 @@ import numpy as np
 from firmware_export.errors import N2BError
 from n2b_edge.graph.arrow import from_numpy
 from n2b_edge.graph.faults import parsing
-from n2b_edge.graph.fields import Kind
 from n2b_edge.graph.limits import check_size
 from n2b_edge.graph.listing import Listing, Request
-from n2b_edge.graph.names import checked_names
 from n2b_edge.graph.stream import Input
-from n2b_edge.graph.text_table import TextTable
 from n2b_edge.graph.values import read_weights
 
 MATLAB_GRAPHS = ("network", "A", "adj", "adjacency")
 MATLAB_CLASSES = ("group", "label", "labels", "Label")
 
 
-def read_matrix(source: str, matrix: Any, request: Request, format: str, first: int = 0) -> Listing:
+def read_matrix(
+    source: str, matrix: Any, request: Request, format: str, first: int = 0, apart: bool = False
+) -> Listing:
     """Each entry other than zero is a link, and nodes are named by their row, counting from `first`.
 
-    The columns are nodes of their own if the matrix is not square, or if it is not symmetric and said to be bipartite.
+    The columns are other nodes if `apart`, if it is not square, or if it is bipartite and not symmetric.
     """
     from scipy import sparse
 
@@ -39,7 +38,7 @@ def read_matrix(source: str, matrix: Any, request: Request, format: str, first: 
     entries.eliminate_zeros()
     if np.isnan(entries.data).any():
         raise N2BError(f"{source} has entries that are not numbers; write 0 where there is no link")
-    symmetric = rows == columns and (entries != entries.T).nnz == 0
+    symmetric = not apart and rows == columns and (entries != entries.T).nnz == 0
     entries = sparse.triu(entries, format="coo") if symmetric else entries.tocoo()
     edges = np.column_stack([entries.row, entries.col])
     weights = None
@@ -49,9 +48,9 @@ def read_matrix(source: str, matrix: Any, request: Request, format: str, first: 
         )
     ignored = ["value"] if weights is None and (entries.data != 1).any() else []
     names, sides = [str(node + first) for node in range(rows)], None
-    if rows != columns or (request.bipartite and not symmetric):
+    if apart or rows != columns or (request.bipartite and not symmetric):
         if request.bipartite is False:
-            raise N2BError(f"{source} is {rows} by {columns}, so it can only be bipartite; leave out --no-bipartite")
+            raise N2BError(f"{source} has other nodes in its rows than in its columns; leave out --no-bipartite")
         names += [str(node + first) for node in range(columns)]
         edges, sides = edges + np.array([0, rows]), (np.arange(rows + columns) >= rows).astype(np.uint8)
     return Listing(format, names, edges, weights, sides=sides, ignored=ignored, notes=[f"rows are named from {first}"])
@@ -126,43 +125,5 @@ def looks_square(values: Any) -> bool:
     """Whether a square of numbers is a matrix. Up to four rows might as well be links with weights and times."""
     if len(values) > 4:
         return True
-    plain = np.isin(values, (0, 1)).all() or not np.diagonal(values).any()
-    return len(values) > 2 and bool(plain and (np.isin(values, (0, 1)).all() or (values == values.T).all()))
-
-
-def read_grid(table: TextTable, request: Request) -> Listing | None:
-    """The matrix that a text table holds, with or without names along its edges; None if it holds none."""
-    numeric = (Kind.INTEGER, Kind.DECIMAL, Kind.EMPTY)
-    if table.width < 3 or not all(kind in numeric for kind in table.kinds[1:]):
-        return None
-    flags = table.width > 4 and {value for row in table.sample for value in row[1:]} <= {"0", "1", ""}
-    if len(table.sample) > table.width + 1 and not flags:
-        return None
-    rows, header = [fields for _, fields in table.all_rows()], table.header
-    if header is None and [row[0] for row in rows[1:]] == rows[0][1:]:
-        header, rows = rows[0], rows[1:]
-    labelled = header is not None and (flags or sorted(header[1:]) == sorted(row[0] for row in rows))
-    labelled = labelled and (table.kinds[0] is Kind.TEXT or not header or not header[0] or len(rows) < table.width)
-    try:
-        values = np.array([[float(value or 0) for value in row[labelled:]] for row in rows])
-    except ValueError:
-        return None
-    if not labelled and not flags and not (len(rows) == table.width and looks_square(values)):
-        return None
-    if header is None:
-        return read_matrix(table.name, values, request, "a matrix in text")
-    across = checked_names(table.name, header[labelled:])
-    down = checked_names(table.name, [row[0] for row in rows]) if labelled else across
-    if len(down) != len(rows) or (not labelled and not flags):
-        return None
-    if set(down) == set(across):
-        position = {name: index for index, name in enumerate(across)}
-        values, across = values[:, [position[name] for name in down]], down
-    else:
-        request = replace(request, bipartite=request.bipartite is not False)
-        values = np.pad(values, ((0, 0), (0, 1)))  # never square, so never taken for symmetric
-        values = values if values.shape[0] != values.shape[1] else values[:, :-1]
-    listing = read_matrix(table.name, values, request, "a matrix in text")
-    if listing.sides is None:
-        return replace(listing, names=down, notes=[])
-    return replace(listing, names=[*down, *across], sides=listing.sides[: len(down) + len(across)], notes=[])
+    symmetric = (values == values.T).all() and not np.diagonal(values).any()
+    return len(values) > 2 and bool(symmetric or np.isin(values, (0, 1)).all())

@@ -1,6 +1,7 @@
 """Node names: checking them, and giving each an index."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -41,15 +42,19 @@ def check_names(names: pa.StringArray, where: Callable[[int], str], spare: int =
         raise N2BError(f"{where(row)}: the name {shown(names[row].as_py())} has a NUL character; remove it")
 
 
-def checked_names(source: str, values: Sequence[Any]) -> list[str]:
+def checked_names(source: str, values: Sequence[Any], sides: NDArray[np.uint8] | None = None) -> list[str]:
     """The names of the nodes of a graph that lists them."""
     names = [name_of(value) for value in values]
     check_names(from_strings(names), lambda node: f"{source}, node {node + 1}")
-    if len(set(names)) < len(names):
-        seen: set[str] = set()
-        twice = next(name for name in names if name in seen or seen.add(name))  # type: ignore[func-returns-value]
+    if (twice := repeated(names, sides)) is not None:
         raise N2BError(f"{source} has two nodes with the name {shown(twice)}; rename one")
     return names
+
+
+def repeated(names: Sequence[str], sides: NDArray[np.uint8] | None) -> str | None:
+    """A name that two nodes of one side have."""
+    counts = Counter(zip(names, [0] * len(names) if sides is None else sides.tolist(), strict=True))
+    return next((name for (name, _), count in counts.items() if count > 1), None)
 
 
 def compact(names: pa.Array, where: Callable[[int], str]) -> pa.Array:

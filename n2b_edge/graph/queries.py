@@ -15,6 +15,7 @@ from n2b_edge.graph import vocabulary
 from n2b_edge.graph.arrow import from_strings, text_buffers
 from n2b_edge.graph.columns import node_columns, parse_columns
 from n2b_edge.graph.dialect import WHOLE_LINE, find_dialect
+from n2b_edge.graph.fields import Kind
 from n2b_edge.graph.foreign import refuse_foreign
 from n2b_edge.graph.names import check_names, spelling
 from n2b_edge.graph.stream import Input
@@ -51,15 +52,17 @@ def read_nodes(path: str | os.PathLike[str], *, knows: Knows, column: str | None
 def name_column(table: Table, knows: Knows) -> int:
     """The column that names the nodes: one that is headed so and has known names, or else the one with the most."""
 
-    def merit(index: int) -> tuple[bool, bool, int]:
+    def merit(index: int) -> tuple[bool, int]:
         values = set(table.values(index)) - {""}
         known = sum(map(knows, values))
-        heading = table.header[index] if table.header else None
-        headed = heading is not None and vocabulary.subject(heading) in vocabulary.NODES
-        return (headed or (index == 0 and not table.header)) and known > len(values) / 2, heading != "", known
+        subject = vocabulary.subject(table.header[index]) if table.header else None
+        headed = subject in vocabulary.NODES if table.header else index == 0
+        # Row numbers, classes and counts are small numbers, which match numbered nodes by chance.
+        by_chance = table.kinds[index] is Kind.INTEGER and (subject in vocabulary.CLASSES or not (headed or subject))
+        return headed and known > len(values) / 2, 0 if by_chance else known
 
     best = max(range(min(table.width, 64)), key=merit)
-    return best if merit(best)[2] else max(range(table.width), key=lambda index: merit(index)[1])
+    return best if merit(best)[1] else int(table.width > 1 and table.header is not None and not table.header[0])
 
 
 def known_spelling(name: str, knows: Knows) -> str:

@@ -1,7 +1,7 @@
 """Any source of a graph as one Graph, with a record of what was understood."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,7 +45,7 @@ class LoadedGraph:
     def summary(self) -> str:
         """One line, for commands that go on to use the graph."""
         parts = [f"{counted(self.graph.node_count, 'node')} and {counted(self.graph.edge_count, 'edge')}"]
-        if self.columns and self.ignored:
+        if self.columns and (self.ignored or self.bipartite):
             parts[0] += " from columns {} and {}".format(*map(printable, self.columns))
         if sizes := self.side_sizes():
             parts.append("bipartite, {:,} and {:,}".format(*sizes))
@@ -130,7 +130,7 @@ def _list(source: Any, request: Request, format: str | None) -> tuple[str, Listi
         return "the DataFrame", frames.read_frame(source, request)
     if hasattr(source, "__array__"):
         return "the array", frames.read_array("the array", np.asarray(source), request)
-    if isinstance(source, Iterable) and not isinstance(source, Mapping | bytes) and not hasattr(source, "read"):
+    if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
         return "the list", frames.read_rows(list(source), request)
     raise N2BError(
         f"cannot read a graph from a {type(source).__name__}; "

@@ -60,7 +60,7 @@ def parse_regular(
 def _has_comment(data: bytes, dialect: Dialect) -> bool:
     if not any(mark in data for mark in (b"#", b"%", b"/", b"`", b"=")):
         return False
-    marked = r"[#%]+\s|##|%%" if dialect.hashtags else "[#%]"
+    marked = r"[#%]+\s" if dialect.hashtags else "[#%]"
     trailing = "| # " if dialect.delimiter == SPACES else ""
     return _search(data, rf"(^|\n)[ \t]*({marked}|// |```|sep=){trailing}")
 

@@ -23,6 +23,7 @@ from n2b_edge.graph.limits import MAX_LINE_BYTES
 BLOCK_BYTES = 1 << 20
 SAMPLE_LINES = 1000
 PAUSE_SECONDS = 0.2
+_FIRST_ROW = re.compile(rb"^[ \t]*+(?![#%]+\s)\S", re.MULTILINE)
 UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -47,6 +48,7 @@ class Input:
     def __init__(self, path: str | os.PathLike[str], live: bool = False) -> None:
         self.name = "standard input" if os.fspath(path) == "-" else os.fspath(path)
         self.suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
+        self._live = live
         self._chunks = self._read(os.fspath(path), live)
         self.head = next(self._chunks, b"")
         self._blocks = self._cut()
@@ -56,12 +58,21 @@ class Input:
 
     @cached_property
     def _first(self) -> Block:
-        return next(self._blocks, Block(1, b""))
+        """As many blocks as it takes to get past the comments."""
+        data = b""
+        for block in self._blocks:
+            data += block.data
+            row = _FIRST_ROW.search(data)
+            if len(data) > MAX_LINE_BYTES or (row and (self._live or data.count(b"\n", row.start()) >= 10)):
+                break
+        return Block(1, data)
 
     @cached_property
     def sample(self) -> list[str]:
-        """The first lines."""
-        return [line.decode() for line in self._first.data.split(b"\n", SAMPLE_LINES)[:-1]]
+        """The first lines, not counting comments at the top."""
+        data = self._first.data
+        comments = data.count(b"\n", 0, row.start()) if (row := _FIRST_ROW.search(data)) else 0
+        return [line.decode() for line in data.split(b"\n", comments + SAMPLE_LINES)[:-1]]
 
     def blocks(self, keep: bool = False) -> Iterator[Block]:
         """The text from its start. Only after `keep`, which holds it all in memory, can it be taken again."""
@@ -89,9 +100,9 @@ class Input:
 
     def _cut(self) -> Iterator[Block]:
         line, rest = 1, b""
-        for chunk in chain([self.head.removeprefix(codecs.BOM_UTF8)], self._chunks):
+        for chunk in chain([self.head], self._chunks):
             data = rest + chunk
-            end = _last_row_end(data)
+            end = _last_row_end(data) if len(chunk) >= BLOCK_BYTES else len(data)  # the end, or a pause
             rest = data[end:]
             if end:
                 yield (block := self._block(line, data[:end]))
@@ -99,11 +110,12 @@ class Input:
             if len(rest) > MAX_LINE_BYTES:
                 raise N2BError(f"{self.name}, line {line}: over {MAX_LINE_BYTES >> 20} MiB long; put one row on a line")
         if rest:
-            yield self._block(line, rest.removesuffix(b"\n") + b"\n")
+            yield self._block(line, rest)
 
     def _block(self, line: int, data: bytes) -> Block:
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        data = data.removeprefix(codecs.BOM_UTF8) + b"\n" * (not data.endswith(b"\n"))
         try:
             data.decode()
         except UnicodeDecodeError as error:

@@ -12,10 +12,10 @@ def _listed(text: str) -> list[str]:
 # The two ends of a link between nodes of one kind. The first list is hardly ever a pair of nodes.
 SURE_ENDS = _listed("source/target from/to src/dst src/dest src/tgt src/trg source/destination source/dest")
 OTHER_ENDS = _listed(
-    """origin/destination origin/dest start/end head/tail sender/receiver sender/recipient parent/child ego/alter
+    """origin/destination origin/dest head/tail sender/receiver sender/recipient parent/child ego/alter
     follower/followee follower/followed follower/following citing/cited caller/callee subject/object left/right
     user/friend person/friend node/neighbor node/neighbour employee/manager bait/prey quelle/ziel von/nach
-    source/cible origen/destino"""
+    source/cible origen/destino start/end"""
 )
 PEOPLE = set(
     _listed(
