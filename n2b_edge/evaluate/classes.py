@@ -107,7 +107,13 @@ def measure_class_baselines(graph: Graph, split: LabelSplit, graph_bytes: int) -
 def _measure(name: str, baseline: bool, size: int, classify: Classifier, split: LabelSplit) -> list[ClassResult]:
     results = []
     for ratio in split.ratios:
-        draws = [f1_of_scores(classify(known, test.nodes), test.membership) for known, test in split.parts(ratio)]
-        micro, macro = np.mean([(draw.micro, draw.macro) for draw in draws], axis=0).tolist()
+        draws = [_f1(classify(known, test.nodes), test) for known, test in split.parts(ratio)]
+        micro, macro = np.mean(draws, axis=0).tolist()
         results.append(ClassResult(name, baseline, size, ratio, micro, macro))
     return results
+
+
+def _f1(scores: NDArray[np.number], test: Labels) -> tuple[float, float]:
+    """Macro is over the classes that are tested: with the others at 0, it would fall as the training ratio rose."""
+    found = f1_of_scores(scores, test.membership)
+    return found.micro, found.macro * len(test.classes) / max(int(test.membership.any(axis=0).sum()), 1)

@@ -51,6 +51,8 @@ def _drift(model: LinkResult, setup: Setup) -> Iterator[str]:
     def excessive(target: float, reached: float) -> bool:
         return reached > 1.5 * target + 3 * math.sqrt(100 * target / setup.scored_edges)
 
+    if not model.alarms:
+        yield f"{model.scorer} has no alarm thresholds: the graph is too small for training to set any."
     if missed := next((alarm for alarm in model.alarms if excessive(alarm.target, alarm.false_alarms)), None):
         links = "later" if setup.split == "time" else "hidden"
         yield (

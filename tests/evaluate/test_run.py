@@ -102,6 +102,13 @@ def test_no_test_label_reaches_the_trainer_or_a_head(trainings):
             assert not set(test.nodes) & {*known.nodes, *seen.nodes}
 
 
+def test_a_class_with_no_tested_node_does_not_lower_macro_f1():
+    labels = Labels(
+        [*LABELS.classes, "empty"], LABELS.nodes, np.column_stack([LABELS.membership, np.zeros(NODES, bool)])
+    )
+    assert evaluate(GROUPED, labels=labels, ratios=[0.5], bits=32).classes[0].macro_f1 == pytest.approx(100, abs=2)
+
+
 def test_random_labels_score_as_guessing_does():
     labels = labels_of(np.random.default_rng(0).integers(0, GROUPS, NODES))
     for row in evaluate(GROUPED, labels=labels, ratios=[0.5], bits=256).classes:
@@ -151,7 +158,7 @@ def test_a_bipartite_graph_is_measured_across_its_sides():
 def test_a_winning_baseline_is_named_with_its_figures(result):
     model, degree, _ = result.links
     links = [
-        replace(model, recall=10.0, bytes=9000, alarms=(), calibration_error=0),
+        replace(model, recall=10.0, bytes=9000, alarms=[Alarm(1, 1, 50)], calibration_error=0),
         replace(degree, recall=12.5, bytes=600),
     ]
     said = "The baseline 'degree' beats refined on recall10 (12.5 against 10.0), in 600 bytes against 9,000."
