@@ -103,7 +103,7 @@ def test_probabilities_follow_the_logistic_curve():
     model = n2b.Model(RAW)
     scores = np.r_[-(2**31), np.arange(-14000, 14000, 7), 2**31 - 1]
     probabilities = np.array([model.probability(score) for score in scores.tolist()])
-    assert np.abs(probabilities - (1 + np.tanh(scores / 2**model.shift / 2)) / 2).max() < 1.5e-3
+    assert np.abs(probabilities - (1 + np.tanh(scores / 2**model.shift / 2)) / 2).max() < 1e-3
     assert (np.diff(probabilities) >= 0).all()
     assert 0 < probabilities[0] < probabilities[-1] < 1
 

@@ -20,7 +20,9 @@ static void checksum_add(uint32_t *RESTRICT lanes, const uint8_t *RESTRICT bytes
     for (; size >= 16; size -= 16)
         for (lane = 0; lane < 4; lane++, bytes += 4) {
             sum = rotate(lanes[lane] + little_endian(bytes) * PRIME_2, 13) * PRIME_1;
+#ifdef N2B_X86
             KEEP_IN_REGISTER(sum); /* vectors would be slower: SSE2 has no 32-bit multiply */
+#endif
             lanes[lane] = sum;
         }
 }

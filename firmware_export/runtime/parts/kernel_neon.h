@@ -15,12 +15,32 @@ INLINE uint8x16_t neon_count(const uint8_t *code, uint8x16_t query) {
 
 INLINE uint8x8_t neon_word(const uint8_t *code) { return vreinterpret_u8_u32(vdup_n_u32(*as_words(code))); }
 
-INLINE uint32_t distance_neon(const uint8_t *a, const uint8_t *b, uint32_t words) {
+INLINE uint16x8_t neon_wide_pairs(uint16x8_t a, uint16x8_t b) {
+#ifdef __aarch64__
+    return vpaddq_u16(a, b);
+#else
+    return vcombine_u16(vpadd_u16(vget_low_u16(a), vget_high_u16(a)), vpadd_u16(vget_low_u16(b), vget_high_u16(b)));
+#endif
+}
+
+/* One to three words, then zeros. */
+INLINE uint8x16_t neon_rest(const uint8_t *code, uint32_t rest) {
+    uint32x4_t words = vdupq_n_u32(0);
+    if (rest > 1) words = vreinterpretq_u32_u8(vcombine_u8(vld1_u8(code), vdup_n_u8(0)));
+    if (rest & 1) words = vsetq_lane_u32(as_words(code)[rest - 1], words, 2);
+    return vreinterpretq_u8_u32(words);
+}
+
+/* A distance as eight partial counts, over `vectors` of 16 bytes and then `rest` words. */
+INLINE uint16x8_t neon_one(const uint8_t *a, const uint8_t *b, uint32_t vectors, uint32_t rest) {
     uint16x8_t sums = vdupq_n_u16(0);
-    uint8x8_t rest = vdup_n_u8(0);
-    for (; words >= 4; words -= 4, a += 16, b += 16) sums = vpadalq_u8(sums, neon_count(a, vld1q_u8(b)));
-    for (; words; words--, a += 4, b += 4) rest = vadd_u8(rest, vcnt_u8(veor_u8(neon_word(a), neon_word(b))));
-    sums = vaddw_u8(sums, vext_u8(rest, vdup_n_u8(0), 4)); /* both halves of `rest` hold the same counts */
+    if (rest) sums = vpaddlq_u8(vcntq_u8(veorq_u8(neon_rest(a + 16 * vectors, rest), neon_rest(b + 16 * vectors, rest))));
+    for (; vectors; vectors--, a += 16, b += 16) sums = vpadalq_u8(sums, neon_count(a, vld1q_u8(b)));
+    return sums;
+}
+
+INLINE uint32_t distance_neon(const uint8_t *a, const uint8_t *b, uint32_t words) {
+    uint16x8_t sums = neon_one(a, b, words / 4, words % 4);
 #ifdef __aarch64__
     return vaddvq_u16(sums);
 #else
@@ -84,21 +104,42 @@ INLINE uint32_t neon_scan_narrow(const n2b_probe *probe, const uint8_t *all_code
     return found;
 }
 
-static uint32_t scan_neon(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t *blocks) {
-    const uint32_t words = probe->words;
-    if (words == 1) return neon_scan_narrow(probe, codes, biases, blocks, 1);
-    if (words == 2) return neon_scan_narrow(probe, codes, biases, blocks, 2);
-    if (words == 4) return neon_scan_narrow(probe, codes, biases, blocks, 4);
-    if (words == 8) return neon_scan_narrow(probe, codes, biases, blocks, 8);
+/* Any width: four nodes at a time, with keys in 32-bit lanes. */
+INLINE uint32_t neon_scan_any(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t *blocks,
+                              uint32_t vectors, uint32_t rest) {
+    const uint32_t size = 16 * vectors + 4 * rest;
+    const uint8_t *query = probe->code;
+    const int32x4_t floor = vdupq_n_s32(probe->floor);
     for (; *blocks; *blocks &= *blocks - 1) {
-        uint32_t member, node = lowest_bit(*blocks) * BLOCK, found = 0;
-        for (member = 0; member < BLOCK; member++, node++) {
-            int32_t distance = (int32_t)distance_neon(codes + node * 4 * words, probe->code, words);
-            found |= (uint32_t)(probe->bias_weight * biases[node] - probe->weight * distance >= probe->floor) << member;
+        uint32_t first = lowest_bit(*blocks) * BLOCK, node, found;
+        uint32x4_t places = vcombine_u32(vcreate_u32(0x200000001u), vcreate_u32(0x800000004u)), bits = vdupq_n_u32(0);
+        for (node = first; node < first + BLOCK; node += 4, places = vshlq_n_u32(places, 4)) {
+            const uint8_t *code = codes + node * size;
+            uint16x8_t low = neon_wide_pairs(neon_one(code, query, vectors, rest), neon_one(code + size, query, vectors, rest));
+            uint16x8_t high =
+                neon_wide_pairs(neon_one(code + 2 * size, query, vectors, rest), neon_one(code + 3 * size, query, vectors, rest));
+            uint32x4_t gains = vmovl_u16(vget_low_u16(vmull_u8(neon_word(biases + node), vdup_n_u8(probe->bias_weight))));
+            uint32x4_t keys = vmlsq_n_u32(gains, vpaddlq_u16(neon_wide_pairs(low, high)), probe->weight);
+            bits = vorrq_u32(bits, vandq_u32(vcgeq_s32(vreinterpretq_s32_u32(keys), floor), places));
         }
+        found = (uint32_t)vget_lane_u64(vpaddl_u32(vorr_u32(vget_low_u32(bits), vget_high_u32(bits))), 0);
         if (found) return found;
     }
     return 0;
+}
+
+static uint32_t scan_neon(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t *blocks) {
+    switch (probe->words) { /* a constant width gets a loop of its own */
+    case 1: return neon_scan_narrow(probe, codes, biases, blocks, 1);
+    case 2: return neon_scan_narrow(probe, codes, biases, blocks, 2);
+    case 3: return neon_scan_any(probe, codes, biases, blocks, 0, 3);
+    case 4: return neon_scan_narrow(probe, codes, biases, blocks, 4);
+    case 5: return neon_scan_any(probe, codes, biases, blocks, 1, 1);
+    case 6: return neon_scan_any(probe, codes, biases, blocks, 1, 2);
+    case 7: return neon_scan_any(probe, codes, biases, blocks, 1, 3);
+    case 8: return neon_scan_narrow(probe, codes, biases, blocks, 8);
+    default: return neon_scan_any(probe, codes, biases, blocks, probe->words / 4u, probe->words % 4u);
+    }
 }
 
 #endif

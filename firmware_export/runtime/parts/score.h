@@ -57,10 +57,11 @@ PUBLIC n2b_status n2b_score(const n2b_model *model, uint32_t source, uint32_t ta
     return n2b_score_pairs(model, &source, &target, 1, score);
 }
 
-/* 65536 / (1 + e^x), rounded, for x from 0 to 11 in quarters. */
+/* 65536 / (1 + e^x) for x from 0 to 11 in quarters. All but the first are lowered by half the error of the rounding
+ * and interpolation below, which then stays under 0.001. */
 static const uint16_t logistic_tail[45] = {
-    32768, 28693, 24743, 21025, 17625, 14595, 11955, 9702, 7812, 6249, 4971, 3938, 3108, 2446, 1921, 1506, 1179,
-    922, 720, 562, 439, 342, 267, 208, 162, 126, 98, 77, 60, 47, 36, 28, 22, 17, 13, 10, 8, 6, 5, 4, 3, 2, 2, 1, 1};
+    32768, 28654, 24698, 20977, 17577, 14548, 11912, 9664, 7778, 6220, 4947, 3918, 3092, 2433, 1911, 1497, 1172,
+    916, 716, 559, 436, 340, 265, 207, 161, 126, 98, 76, 59, 46, 36, 28, 22, 17, 13, 10, 8, 6, 5, 4, 3, 2, 2, 1, 1};
 
 PUBLIC uint32_t n2b_probability(const n2b_model *model, int32_t score) {
     uint32_t size = score < 0 ? 0u - (uint32_t)score : (uint32_t)score;
