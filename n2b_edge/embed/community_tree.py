@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from n2b_edge.embed.lanes import LANES, add_where, load, store, total, zeros
+from n2b_edge.embed.lanes import LANES, add_where, store, zeros
 from n2b_edge.embed.random import draw, stream
 from n2b_edge.graph.graph import Graph
 
@@ -46,34 +46,25 @@ def community_tree(graph: Graph, depth: int, seed: int) -> NDArray[np.int32]:
     return levels[1:]
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def fill_from_tree(
-    rows: NDArray[np.float32],
-    word: int,
-    tree: NDArray[np.int32],
-    indptr: NDArray[np.int64],
-    indices: NDArray[np.int32],
-    seed: int,
-    rounds: int,
-    size: float,
-) -> None:
-    """Fill one word's columns: the sum of a random sign vector for each ancestor, smoothed over neighbours."""
-    nodes = len(rows)
-    current, following = np.empty(nodes * LANES, np.float32), np.empty(nodes * LANES, np.float32)
-    for node in range(nodes):
-        row = zeros()
-        for level in range(len(tree) + 1):
-            member = tree[level, node] if level < len(tree) else node
-            _, bits = draw(stream(seed, -1 - level, np.int64(member) << 8 | word))
-            row = add_where(row - 1, np.uint32(bits), 2)
-        store(current, node * LANES, row)
-    for _ in range(rounds):
-        for node in range(nodes):
-            row = load(current, node * LANES)
-            for entry in range(indptr[node], indptr[node + 1]):
-                row = row + load(current, np.int64(indices[entry]) * LANES)
-            store(following, node * LANES, row / (1 + indptr[node + 1] - indptr[node]))
-        current, following = following, current
-    for node in range(nodes):
-        row = load(current, node * LANES)
-        store(rows, node * rows.shape[1] + word * LANES, row * (size / np.sqrt(total(row * row) / LANES + 1e-12)))
+def modularity(graph: Graph, communities: NDArray[np.int32]) -> float:
+    """The share of edges inside communities, less the share that chance would put there."""
+    inside = np.mean(np.repeat(communities, graph.degrees) == communities[graph.indices])
+    return float(inside - np.sum((np.bincount(communities, graph.degrees) / len(graph.indices)) ** 2))
+
+
+def tree_rows(tree: NDArray[np.int32], bits: int, seed: int) -> NDArray[np.float32]:
+    """Each node's sum of random signs: one vector for each of its communities, and one of its own."""
+    rows = np.empty((tree.shape[1], bits), np.float32)
+    _sum_signs(np.vstack([tree, np.arange(len(rows), dtype=np.int32)]), seed, rows)
+    return rows
+
+
+@njit(nogil=True, cache=True)
+def _sum_signs(levels: NDArray[np.int32], seed: int, rows: NDArray[np.float32]) -> None:
+    for node in range(len(rows)):
+        for word in range(rows.shape[1] // LANES):
+            row = zeros()
+            for level in range(len(levels)):
+                _, signs = draw(stream(seed, -1 - level, np.int64(levels[level, node]) << 8 | word))
+                row = add_where(row - 1, np.uint32(signs), 2)
+            store(rows, node * rows.shape[1] + word * LANES, row)

@@ -8,7 +8,7 @@ negatives (a window of a random pool), scores each by
 against last epoch's codes, and moves only its own row and bias. So nodes can be taken in any order, on any thread.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -17,14 +17,21 @@ from numpy.typing import NDArray
 from n2b_edge.embed.lanes import LANES, add_where, clip, distances, load, signs, store, total, zeros
 from n2b_edge.embed.random import below, draw, stream
 
-MAX_SAMPLES = 1024  # positives, and negatives, of one node in one epoch
+MAX_POSITIVES = 320  # of one node in one epoch
+_REPULSION = 10.0  # what the negatives drawn for one positive weigh together
+_BIAS_RATE = 0.3
+
+# Without reference counting, which would be an atomic operation on every array handed to a helper.
+_kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
+_helper = njit(inline="always", cache=True)
 
 
 class Walks(NamedTuple):
     indptr: NDArray[np.int64]
     indices: NDArray[np.int32]
     shares: NDArray[np.float32]  # each row's running share of its weight; empty without weights
-    sides: NDArray[np.uint8]
+    sides: NDArray[np.uint8]  # which half of the pool a node's negatives come from
+    hops: int  # between two positives of a walk: 2 keeps them on the other side of a bipartite graph
 
 
 class Nodes(NamedTuple):
@@ -32,148 +39,164 @@ class Nodes(NamedTuple):
     biases: NDArray[np.float32]
 
 
-class Pool(NamedTuple):
-    """Negatives, word by word: bits/32 x size, flat. The first half serves side 0 and the second side 1."""
-
-    words: NDArray[np.uint32]
+class Samples(NamedTuple):
+    words: NDArray[np.uint32]  # bits/32 x samples, so that one load gives the same word of 32 samples
     biases: NDArray[np.float32]
 
 
 class Step(NamedTuple):
     seed: int
     epoch: int
-    rate: float
-    bias_rate: float
+    rate: float  # the root mean square of a row's move
     onward: float  # the chance that a walk goes on
     sharpness: float
-    per_link: float  # positives drawn for each link of a node
-    negatives: int  # drawn for each positive
-    repulsion: float  # their total weight against one positive
-    a: float
-    b: float
-    c: float
+    negatives: int  # for each positive
+    prefixes: NDArray[np.float32]  # entry j weighs the loss of the code cut after word j
 
 
-@njit(inline="always", cache=True)
-def _neighbour(walks: Walks, node: int, share: float) -> int:
-    low, high = walks.indptr[node], walks.indptr[node + 1] - 1
+class Scratch(NamedTuple):
+    visited: NDArray[np.int32]
+    met: Samples
+    errors: NDArray[np.float32]
+    gradient: NDArray[np.float32]
+
+
+def scratch_for(bits: int) -> Scratch:
+    met = Samples(np.empty((bits // 32, MAX_POSITIVES), np.uint32), np.empty(MAX_POSITIVES, np.float32))
+    return Scratch(np.empty(MAX_POSITIVES, np.int32), met, np.empty(bits, np.float32), np.empty(bits, np.float32))
+
+
+@_helper
+def _neighbour(walks: Walks, node: int, share: np.uint64) -> int:
+    """The neighbour that lies `share` / 2^32 of the way through the node's links, by weight."""
+    low, high = walks.indptr[np.uint32(node)], walks.indptr[np.uint32(node) + np.uint32(1)] - 1
     if len(walks.shares) == 0:
-        return walks.indices[low + np.int64(share * (high - low + 1))]
+        return walks.indices[np.uint64(low) + (share * np.uint64(high - low + 1) >> np.uint64(32))]
     while low < high:
         middle = (low + high) >> 1
-        if walks.shares[middle] > share:
+        if walks.shares[middle] > share * 2.0**-32:
             high = middle
         else:
             low = middle + 1
     return walks.indices[low]
 
 
-class Scratch(NamedTuple):
-    visited: NDArray[np.int32]
-    met: Pool
-    errors: NDArray[np.float32]
-    gradient: NDArray[np.float32]
+@_kernel
+def _walk(walks: Walks, node: int, onward: float, state: np.uint64, visited: NDArray[np.int32], count: int) -> None:
+    """All walks advance together, so that their memory reads overlap. First steps are spread evenly over the links."""
+    state, word = draw(state)
+    jitter = np.int64(word >> np.uint64(32))
+    firsts = min(count, max(1, int(count * (1 - onward) + (word & np.uint64(0xFFFF)) / 65536)))
+    spacing = (1 << 32) // firsts
+    for sample in range(firsts):
+        visited[sample] = _neighbour(walks, node, np.uint64(sample * spacing + (jitter * spacing >> 32)))
+    spacing = ((count - 1) << 32) // max(1, count - firsts)
+    place = jitter * (spacing >> 16) >> 16
+    for sample in range(firsts, count):
+        state, word = draw(state)
+        reached = _neighbour(walks, visited[np.uint32(min(sample - 1, place >> 32))], word >> np.uint64(32))
+        if walks.hops == 2:
+            reached = _neighbour(walks, reached, word & np.uint64(0xFFFFFFFF))
+        visited[np.uint32(sample)] = reached
+        place += spacing
 
 
-def scratch_for(bits: int) -> Scratch:
-    met = Pool(np.empty(bits // 32 * MAX_SAMPLES, np.uint32), np.empty(MAX_SAMPLES, np.float32))
-    return Scratch(np.empty(MAX_SAMPLES, np.int32), met, np.empty(bits, np.float32), np.empty(bits, np.float32))
+@_helper
+def _sigmoid(logits: Any) -> Any:
+    odds = 1 - clip(logits, 16) * (1 / 64)
+    for _ in range(6):  # (1 - x / 64) ** 64 stands in for exp(-x)
+        odds = odds * odds
+    return 1 / (1 + odds)
 
 
-@njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
-def descend(
-    turn: NDArray[np.int32],
-    walks: Walks,
-    old: Nodes,
-    pool: Pool,
-    step: Step,
-    prefixes: NDArray[np.float32],
-    rows: NDArray[np.float32],
-    new: Nodes,
-    scratch: Scratch,
+@_helper
+def _meet(
+    node: int, old: Nodes, samples: Samples, start: int, count: int, label: float, weight: float, step: Step, scratch: Scratch
 ) -> float:
-    """Update `rows` and `new` for the nodes of `turn`, and return the sum of their mean errors on positives.
+    """Add the samples' pull to the gradient, and return their summed error at full width."""
+    width, stride = samples.words.shape
+    errors, gradient = scratch.errors, scratch.gradient
+    summed = zeros()
+    for batch in range(start, start + count, LANES):
+        offsets = load(samples.biases, batch) + (old.biases[node] + step.sharpness)
+        distance, error = zeros(), zeros()
+        for j in range(width):
+            distance = distance + distances(samples.words, j * stride + batch, old.words[node, j])
+            if step.prefixes[j] > 0:
+                error = (label - _sigmoid(offsets - distance * (2 * step.sharpness / (LANES * (j + 1))))) * weight
+            store(errors, j * LANES, error * step.prefixes[j])
+        summed = summed + error
+        error = zeros()
+        for j in range(width - 1, -1, -1):
+            error = error + load(errors, j * LANES)  # a word answers for every prefix that holds it
+            store(errors, j * LANES, error)
+            even, odd = load(gradient, j * LANES), zeros() - total(error) * 0.5
+            words, amounts = samples.words[j, batch:], errors[j * LANES :]
+            for lane in range(0, LANES, 2):  # two sums, so that one addition need not wait for the last
+                even = add_where(even, words[lane], amounts[lane])
+                odd = add_where(odd, words[lane + 1], amounts[lane + 1])
+            store(gradient, j * LANES, even + odd)
+    return total(summed)
 
-    `prefixes[j]` weighs the loss of the code cut after word j.
-    """
-    width = old.words.shape[1]
-    pool_size = len(pool.biases)
-    visited, (met_words, met_biases), errors, gradient = scratch
+
+@_kernel
+def descend(
+    turn: NDArray[np.int32], walks: Walks, old: Nodes, pool: Samples, step: Step, rows: NDArray[np.float32], new: Nodes, scratch: Scratch
+) -> float:
+    """Update `rows` and `new` for the nodes of `turn`, and return the sum of their mean errors on positives."""
+    width, half = old.words.shape[1], len(pool.biases) // 2
+    visited, met, _, gradient = scratch
     loss = 0.0
     for node in turn:
-        degree = walks.indptr[node + 1] - walks.indptr[node]
-        positives = min(LANES * (1 + int(degree * step.per_link) // LANES), MAX_SAMPLES // step.negatives // LANES * LANES)
+        positives = min(LANES * (1 + (walks.indptr[node + 1] - walks.indptr[node]) // LANES), MAX_POSITIVES)
         negatives = positives * step.negatives
         state, word = draw(stream(step.seed, step.epoch, node))
-        window = walks.sides[node] * (pool_size // 2) + below(word, pool_size // 2 - negatives)
-
-        # All walks advance together, so that their memory reads overlap. First steps are spread evenly over the links.
-        jitter = (word & np.uint64(0xFFFF)) / 65536.0
-        firsts = max(1, int(positives * (1 - step.onward) + jitter))
-        spacing = 1 / firsts
-        for sample in range(firsts):
-            visited[sample] = _neighbour(walks, node, (sample + jitter) * spacing)
-        spacing = (positives - 1) / max(1, positives - firsts)
-        for sample in range(firsts, positives):
-            state, word = draw(state)
-            parent = visited[min(sample - 1, int((sample - firsts + jitter) * spacing))]
-            visited[sample] = _neighbour(walks, parent, np.int64(word >> np.uint64(32)) * 2.0**-32)
+        _walk(walks, node, step.onward, state, visited, positives)
         for sample in range(positives):
-            other = visited[sample]
-            met_biases[sample] = old.biases[other] if other != node else 100
-            for j in range(width):
-                met_words[j * MAX_SAMPLES + sample] = old.words[other, j]
-
+            met.biases[sample] = old.biases[np.uint32(visited[sample])]
         for j in range(width):
             store(gradient, j * LANES, zeros())
-        missed = zeros()
-        surplus = zeros()
-        for batch in range(0, positives + negatives, LANES):
-            linked = batch < positives
-            if linked:
-                words, at, stride = met_words, batch, MAX_SAMPLES
-                offsets = load(met_biases, at) + old.biases[node]
-                weight = 1.0
-            else:
-                words, at, stride = pool.words, window + batch - positives, pool_size
-                offsets = load(pool.biases, at) + old.biases[node]
-                weight = step.repulsion / step.negatives
-            distance = zeros()
-            error = zeros()
-            for j in range(width):
-                distance = distance + distances(words, j * stride + at, old.words[node, j])
-                error = zeros()
-                if prefixes[j] > 0:
-                    logit = offsets + step.sharpness - distance * (2 * step.sharpness / (LANES * (j + 1)))
-                    odds = 1 - clip(logit, 16) * (1 / 64)
-                    for _ in range(6):  # (1 - x / 64) ** 64 stands in for exp(-x)
-                        odds = odds * odds
-                    error = (linked * 1.0 - 1 / (1 + odds)) * weight
-                store(errors, j * LANES, error * prefixes[j])
-            if linked:
-                missed = missed + error
-            else:
-                surplus = surplus + error
-            # A word answers for the error of every prefix that holds it.
-            error = zeros()
-            for j in range(width - 1, -1, -1):
-                error = error + load(errors, j * LANES)
-                store(errors, j * LANES, error)
-                even, odd = load(gradient, j * LANES), zeros() - total(error) * 0.5
-                source, amount = np.uint64(j * stride + at), np.uint64(j * LANES)
-                for lane in range(0, LANES, 2):
-                    even = add_where(even, words[source + np.uint64(lane)], errors[amount + np.uint64(lane)])
-                    odd = add_where(odd, words[source + np.uint64(lane + 1)], errors[amount + np.uint64(lane + 1)])
-                store(gradient, j * LANES, even + odd)
+            for sample in range(positives):
+                met.words[j, sample] = old.words[np.uint32(visited[sample]), j]
+
+        window = walks.sides[node] * half + below(word, half - negatives)
+        missed = _meet(node, old, met, 0, positives, 1.0, 1.0, step, scratch)
+        surplus = _meet(node, old, pool, window, negatives, 0.0, _REPULSION / step.negatives, step, scratch)
 
         for j in range(width):
             at = (np.int64(node) * width + j) * LANES
             pull = load(gradient, j * LANES)
-            size = np.sqrt(total(pull * pull) / LANES) + 1e-6
-            rate = step.rate / (size ** step.a * (positives / 32) ** step.b) if step.a != 1 else step.rate / size
-            row = clip(load(rows, at) * (1 - step.c * step.rate) + pull * rate, 1)
+            row = clip(load(rows, at) + pull * (step.rate / (np.sqrt(total(pull * pull) / LANES) + 1e-6)), 1)
             store(rows, at, row)
             new.words[node, j] = signs(row)
-        new.biases[node] = old.biases[node] + step.bias_rate * total(missed + surplus) / positives
-        loss += total(missed) / positives
+        new.biases[node] = old.biases[node] + _BIAS_RATE * (missed + surplus) / positives
+        loss += missed / positives
     return loss
+
+
+@_kernel
+def smooth(
+    rows: NDArray[np.float32], word: int, walks: Walks, share: float, size: float, spare: NDArray[np.float32]
+) -> None:
+    """Blend one word of each row with its neighbours', where a hub counts for little; its mean square becomes size^2.
+
+    `spare` has room for that word of every row.
+    """
+    indptr, indices, stride = walks.indptr, walks.indices, rows.shape[1]
+    for node in range(len(rows)):
+        row = load(rows, node * stride + word * LANES)
+        store(spare, node * LANES, row / max(1, indptr[node + 1] - indptr[node]))
+    for node in range(len(rows)):
+        around, before = zeros(), 0.0
+        for entry in range(indptr[node], indptr[node + 1]):
+            weight = 1.0
+            if len(walks.shares):
+                weight, before = walks.shares[entry] - before, walks.shares[entry]
+            around = around + load(spare, np.int64(indices[entry]) * LANES) * weight
+        row = _scaled(load(spare, node * LANES), 1.0) + _scaled(around, share)
+        store(rows, node * stride + word * LANES, clip(_scaled(row, size), 1))
+
+
+@_helper
+def _scaled(row: Any, size: float) -> Any:
+    return row * (size / np.sqrt(total(row * row) / LANES + 1e-30))

@@ -1,63 +1,89 @@
 """The default method: start from the community tree, then learn from the edges (see descent.py)."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from n2b_edge.embed.community_tree import community_tree, fill_from_tree
-from n2b_edge.embed.descent import MAX_SAMPLES, Nodes, Pool, Step, Walks, descend, scratch_for
+from firmware_export.errors import N2BError
+from n2b_edge.embed.community_tree import community_tree, modularity, tree_rows
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
+from n2b_edge.embed.refiner import Plan, Refiner, packed
+from n2b_edge.embed.settings import check_ranges, setting
 from n2b_edge.graph.graph import Graph
-import os, json
 
-POOL_SIZE = 16384
-TURN_NODES = 1024
-T = dict(rate=0.6, bias_rate=0.3, sharp=6.5, per_link=1.0, neg=2, rep=8.0, a=1.0, b=0.0, c=0.0, rounds=1, size=0.3, uni=0.5, p32=0.15, p64=0.3, again=1.0, ep2=1.0, b0=-2.0, end=0.05, power=1.0)
+START_BIAS = -2.0
+_START_SIZE = 0.3
+_SMOOTHING = 1.5  # the neighbours' weight against a node's own row, after the last epoch
+_SMOOTHED_SIZE = 0.7
+_START_SHARE = 0.25  # of the progress bar
 
 
 @dataclass(frozen=True)
-class Settings:
-    epochs: int = field(default=20, metadata={"help": "Passes over the nodes, before and again after the head's fit."})
-    walk_length: float | None = field(default=None, metadata={"help": "Mean steps from a node to a positive."})
-    depth: int = field(default=2, metadata={"help": "Levels of the community tree."})
+class Numbers:
+    epochs: int = setting(20, 1, 10**4, "Passes over the nodes, before the head's fit and again after it.")
+    walk_length: float = setting(0.0, 0, 1000, "Mean steps to a positive; 0 lets the graph decide.")
+    sharpness: float = setting(0.0, 0, 16, "The logit of equal codes in training; 0 lets the graph decide.")
+    depth: int = setting(2, 1, 16, "Levels of the community tree.")
+    negatives: int = setting(2, 1, 16, "Negatives for each positive.")
+    rate: float = setting(0.6, 0.001, 4, "The first step size.")
+
+
+@dataclass(frozen=True)
+class Settings(Numbers):
+    start: str = field(default="tree", metadata={"help": "What to start from: tree or node2binary."})
+
+    def __post_init__(self) -> None:
+        check_ranges(Numbers(**{name: value for name, value in vars(self).items() if name != "start"}))
+        if 0 < self.walk_length < 1:
+            raise N2BError(f"walk_length must be at least 1, not {self.walk_length}")
+        if self.start not in ("tree", "node2binary"):
+            raise N2BError(f"start must be tree or node2binary, not {self.start!r}")
+
+
+class State(NamedTuple):
+    order: NDArray[np.intp]
+    plan: Plan
 
 
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:
+    """Resuming takes over the earlier result's floats, which can be most of the memory in use."""
+    begun = 0.0 if resume else _START_SHARE
+    resume = resume or start(graph, options)
+    assert resume.floats is not None and resume.biases is not None
+    rows, (order, plan), losses = resume.floats, resume.state, list(resume.losses["missed links"])
+    refiner = Refiner(graph, order, options.seed)
+    for epoch, (nodes, loss) in enumerate(refiner.epochs(rows, resume.biases, plan, len(losses)), 1):  # noqa: B007
+        losses.append(loss)
+        progress(begun + (1 - begun) * epoch / plan.epochs)
+    refiner.smooth(rows, _SMOOTHING, _SMOOTHED_SIZE)
+    return replace(resume, codes=packed(rows), biases=nodes.biases, losses={"missed links": losses})
+
+
+def start(graph: Graph, options: EmbedOptions) -> Embedding:
     settings = Settings(**options.settings)
-    if resume is None:
-        tree = community_tree(graph, settings.depth, options.seed)
-        rows = np.empty((graph.node_count, options.bits), np.float32)
-        for word in range(options.bits // 32):
-            fill_from_tree(rows, word, tree, graph.indptr, graph.indices, options.seed, T["rounds"], T["size"])
-        order = np.lexsort(tree[::-1]).astype(np.int32)
-        biases = np.full(graph.node_count, T["b0"], np.float32)
-        losses = []
-    else:
-        rows, order, biases, losses = resume.floats.copy(), resume.state, resume.biases, list(resume.losses["links"])
-    nodes = Nodes(np.packbits(rows > 0, axis=1, bitorder="little").view(np.uint32), biases.copy())
-    spare = Nodes(nodes.words.copy(), biases.copy())
-    sides = np.zeros(graph.node_count, np.uint8) if graph.sides is None else graph.sides
-    walks = Walks(graph.indptr, graph.indices, np.empty(0, np.float32), sides)
-    active = order[graph.degrees[order] > 0]
-    turns = np.array_split(active, min(64, len(active) // TURN_NODES + 1))
-    prefixes = np.zeros(options.bits // 32, np.float32)
-    prefixes[:2] = (T["p32"], T["p64"])[: len(prefixes)]
-    prefixes[-1] = 1
-    length = settings.walk_length or 1 + 6 / (len(graph.indices) / len(active) - 1 + 1e-9) ** 1
-    length = min(length, 8) if not settings.walk_length else length
-    rng = np.random.default_rng([options.seed, len(losses)])
-    epochs = int(settings.epochs * (T["ep2"] if resume else 1))
-    with ThreadPoolExecutor(numba.get_num_threads()) as threads:
-        for epoch in range(epochs):
-            picks = np.where(rng.random(POOL_SIZE) < T["uni"], rng.choice(active, POOL_SIZE), rng.choice(graph.indices, POOL_SIZE))
-            pool = Pool(nodes.words[picks].T.ravel(), nodes.biases[picks])
-            rate = T["rate"] * (T["again"] if resume else 1) * (1 - (1 - T["end"]) * epoch / epochs) ** T["power"]
-            step = Step(options.seed, len(losses), rate, T["bias_rate"], 1 - 1 / length, float(T["sharp"]), float(T["per_link"]), T["neg"], float(T["rep"]), float(T["a"]), float(T["b"]), float(T["c"]))
-            losses.append(sum(threads.map(lambda turn: descend(turn, walks, nodes, pool, step, prefixes, rows, spare, scratch_for(options.bits)), turns)) / len(active))
-            nodes, spare = spare, nodes
-            progress((epoch + 1) / epochs)
-    return Embedding(nodes.words.view(np.uint8), nodes.biases, rows, {"links": losses}, order)
+    tree = community_tree(graph, settings.depth, options.seed)
+    order = np.lexsort(tree[::-1])
+    rows = tree_rows(tree, options.bits, options.seed) if settings.start == "tree" else _node2binary_rows(graph, options)
+    Refiner(graph, order, options.seed).smooth(rows, 1.0, _START_SIZE)
+    biases = np.full(graph.node_count, START_BIAS, np.float32)
+    return Embedding(packed(rows), biases, rows, {"missed links": []}, State(order, plan_for(graph, tree[0], settings)))
+
+
+def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -> Plan:
+    """A sparse graph needs long walks. Where communities are weak, a sharp score would fit the noise of single links."""
+    branching = len(graph.indices) / np.count_nonzero(graph.degrees) - 1
+    walk_length = settings.walk_length or 1 + min(7, 6 / max(branching, 0.1))
+    sharpness = settings.sharpness or np.interp(modularity(graph, communities), (0.45, 0.9), (3.5, 7.5))
+    return Plan(settings.epochs, settings.rate, walk_length, float(sharpness), int(settings.negatives), not settings.walk_length)
+
+
+def _node2binary_rows(graph: Graph, options: EmbedOptions) -> NDArray[np.float32]:
+    """Centred, since most of the paper's bits are 0 and agreement on those says nothing."""
+    from n2b_edge.embed import node2binary
+
+    codes = node2binary.embed(graph, replace(options, settings={}), lambda done: None).codes
+    rows = np.unpackbits(codes, axis=1, bitorder="little").astype(np.float32)
+    rows -= rows.mean(axis=0, dtype=np.float64).clip(0.01, 0.99)
+    return rows
