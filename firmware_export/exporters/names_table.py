@@ -2,10 +2,11 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from firmware_export.csv_text import guard, unguard
+from firmware_export.csv_text import FORMULA, guard, unguard
 from firmware_export.exporters.manifest import read_manifest
 from firmware_export.model.file import ModelFile
 from firmware_export.runtime.n2b import SIDES
@@ -14,7 +15,9 @@ NAMES_TABLE = "names.csv"
 
 
 def names_csv(file: ModelFile, names: Sequence[str]) -> bytes:
-    columns: dict[str, Sequence[object]] = {"index": range(file.nodes), "name": [guard(name) for name in names]}
+    is_formula = re.compile(FORMULA).match  # several times quicker than guarding each of a million names
+    cells = [guard(name) if is_formula(name) else name for name in names]
+    columns: dict[str, Sequence[object]] = {"index": range(file.nodes), "name": cells}
     if file.sides is not None:
         columns["side"] = [SIDES[side] for side in file.sides.tolist()]
     text = io.StringIO()

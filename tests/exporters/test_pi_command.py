@@ -40,7 +40,7 @@ def test_prints_the_hosts_csv_with_or_without_a_ram_budget(n2b, pi_folder, query
 
 def test_awkward_names_in_a_file_of_pairs_come_back_as_on_the_host(n2b, pi_folder, tmp_path):
     with (tmp_path / "pairs.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([("n40", "n41"), *((name, "n40") for name in AWKWARD_NAMES)])
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("n40", "n41"), *((name, "n40") for name in AWKWARD_NAMES)])
     answers = n2b("score", "--pairs", tmp_path / "pairs.csv").stdout
     assert len(rows(answers)) == 1 + len(AWKWARD_NAMES)
     assert answers == cli("score", "--pairs", tmp_path / "pairs.csv", cwd=pi_folder).stdout
