@@ -14,8 +14,7 @@ enum { WORDS = BITS / 8 / sizeof(word), K = 10 };
 n2b_hit hits[K];
 static n2b_model model;
 
-__attribute__((noinline)) static void top_10(const word *codes, const uint8_t *biases, uint32_t query)
-{
+__attribute__((noinline)) static void top_10(const word *codes, const uint8_t *biases, uint32_t query) {
     const int32_t weight = model.weight, bias_weight = model.bias_weight;
     int32_t floor = INT32_MIN;
     word own[WORDS];
@@ -32,8 +31,7 @@ __attribute__((noinline)) static void top_10(const word *codes, const uint8_t *b
     }
 }
 
-int main(void)
-{
+int main(void) {
     if (n2b_open(&model, counted_model, MODEL_SIZE) != N2B_OK) return 1;
     count_mark();
     for (uint32_t turn = 0; turn < SEARCHES; turn++)

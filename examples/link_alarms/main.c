@@ -5,18 +5,19 @@
 
 /* Stands in for a radio or a bus. */
 static const char *const observed[][2] = {
-    {"json.decoder", "re"}, {"csv", "os"}, {"csv", "turtledemo.paint"}, {"keylogger", "socket"},
+    {"json.decoder", "re"},
+    {"csv", "os"},
+    {"csv", "turtledemo.paint"},
+    {"keylogger", "socket"},
 };
 
-static n2b_status find(const n2b_model *model, const char *name, n2b_side side, uint32_t *node)
-{
+static n2b_status find(const n2b_model *model, const char *name, n2b_side side, uint32_t *node) {
     size_t length = 0;
     while (name[length]) length++;
     return n2b_find(model, name, length, side, node);
 }
 
-static const char *judge(const n2b_model *model, const char *from, const char *to)
-{
+static const char *judge(const n2b_model *model, const char *from, const char *to) {
     uint32_t source, target;
     n2b_verdict verdict;
     n2b_status status = find(model, from, N2B_LEFT, &source);
@@ -27,8 +28,7 @@ static const char *judge(const n2b_model *model, const char *from, const char *t
     return verdict == N2B_LINK_UNUSUAL ? "ALARM: unusual" : verdict == N2B_LINK_KNOWN ? "known" : "plausible";
 }
 
-int main(void)
-{
+int main(void) {
     n2b_model model;
     if (imports_model_open(&model) != N2B_OK) return 1;
     for (size_t i = 0; i < sizeof observed / sizeof *observed; i++) {

@@ -21,7 +21,7 @@ def table_size(count: int) -> int:
     return 4 * -(-count // GROUP)
 
 
-def pack_varints(values: NDArray[np.uint32]) -> tuple[Bytes, Offsets]:
+def pack_varints(values: NDArray[np.integer]) -> tuple[Bytes, Offsets]:
     """LEB128 bytes, and where each value starts."""
     lengths = np.ones(len(values), np.uint8)
     for bits in (7, 14, 21, 28):

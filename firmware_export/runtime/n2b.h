@@ -38,11 +38,11 @@ typedef enum {
     N2B_DAMAGED,      /* cut short, or the checksum or the structure is wrong */
     N2B_MISALIGNED,   /* models and buffers start at a multiple of 4 */
     N2B_SMALL_BUFFER,
-    N2B_IO_FAILED,    /* a read or write callback reported failure */
+    N2B_IO_FAILED, /* a read or write callback reported failure */
     N2B_UNKNOWN_NAME,
     N2B_BAD_INDEX,
-    N2B_ABSENT,       /* the model lacks the part needed: names, links, classes or that threshold */
-    N2B_WRONG_BASE,   /* the patch was made for another model */
+    N2B_ABSENT,     /* the model lacks the part needed: names, links, classes or that threshold */
+    N2B_WRONG_BASE, /* the patch was made for another model */
     N2B_BAD_ARGUMENT
 } n2b_status;
 
@@ -54,12 +54,12 @@ const char *n2b_status_text(n2b_status status);
 /* Copies `size` bytes from `offset` in the model file to `out`. Returns 0 on success. */
 typedef int (*n2b_read_fn)(void *context, uint32_t offset, void *out, uint32_t size);
 
-enum { /* bits of n2b_model.parts */
-    N2B_HAS_NAMES = 1,        /* n2b_find and n2b_name work */
-    N2B_HAS_NAME_HASHES = 2,  /* only n2b_find works */
-    N2B_HAS_LINKS = 4,        /* searches leave out known links */
-    N2B_IS_BIPARTITE = 8,     /* searches return the other side only */
-    N2B_SIDES_SHARE_NAMES = 16 /* a name needs its side: user 7 is not item 7 */
+enum {                            /* bits of n2b_model.parts */
+       N2B_HAS_NAMES = 1,         /* n2b_find and n2b_name work */
+       N2B_HAS_NAME_HASHES = 2,   /* only n2b_find works */
+       N2B_HAS_LINKS = 4,         /* searches leave out known links */
+       N2B_IS_BIPARTITE = 8,      /* searches return the other side only */
+       N2B_SIDES_SHARE_NAMES = 16 /* a name needs its side: user 7 is not item 7 */
 };
 
 typedef struct {
@@ -147,8 +147,8 @@ typedef struct {
 /* Derives a code (into `code`: bits / 32 words) and a bias from known neighbours. Both arrays must outlive the
  * newcomer. With no neighbours it is scored by popularity alone. In a bipartite model it belongs to `side`, and
  * its neighbours to the other. */
-n2b_status n2b_derive(const n2b_model *model, const uint32_t *neighbours, uint32_t count, n2b_side side,
-                      uint32_t *code, n2b_newcomer *newcomer);
+n2b_status n2b_derive(const n2b_model *model, const uint32_t *neighbours, uint32_t count, n2b_side side, uint32_t *code,
+                      n2b_newcomer *newcomer);
 n2b_status n2b_score_newcomer(const n2b_model *model, const n2b_newcomer *newcomer, uint32_t target, int32_t *score);
 
 /* ---- Searching ---- */
@@ -220,8 +220,8 @@ typedef struct { /* private */
 } n2b_patch;
 
 /* Builds a new model from `base` and a patch from `n2b-edge diff`, which may arrive in pieces of any size. Writes
- * ascend in whole pages (a multiple of 16 bytes, from 32; the last may be short) and stay within `capacity`. The base is only
- * read, so it survives a cut at any point. */
+ * ascend in whole pages (a multiple of 16 bytes, from 32; the last may be short) and stay within `capacity`. The base
+ * is only read, so it survives a cut at any point. */
 n2b_status n2b_patch_begin(n2b_patch *patch, const n2b_model *base, n2b_write_fn write, void *context,
                            uint32_t capacity, void *page, uint32_t page_size);
 /* N2B_MORE until the last byte; then N2B_OK once all is written and the checksum holds. Errors are final. */
@@ -235,8 +235,8 @@ n2b_status n2b_patch_feed(n2b_patch *patch, const void *bytes, size_t size);
 n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources, size_t count, uint32_t k, int64_t *nodes,
                           uint32_t *logits);
 /* Name i is text[offsets[i]] up to text[offsets[i + 1]]. An unknown one gives N2B_NO_NODE. */
-n2b_status n2b_find_many(const n2b_model *model, const char *text, const uint32_t *offsets, size_t count,
-                         n2b_side side, uint32_t *nodes);
+n2b_status n2b_find_many(const n2b_model *model, const char *text, const uint32_t *offsets, size_t count, n2b_side side,
+                         uint32_t *nodes);
 /* For programs that write models: the format's name hash, and its checksum of a whole file. */
 void n2b_hash_names(const char *text, const uint32_t *offsets, size_t count, uint32_t seed, uint32_t *hashes);
 uint32_t n2b_checksum(const void *bytes, uint32_t size);

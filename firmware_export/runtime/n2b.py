@@ -332,7 +332,7 @@ class Model:
         """`recommend`, as (index, integer score)."""
         if (node is None) == (neighbours is None):
             raise N2BError("give either a node or, for a new node, its neighbours")
-        k = self.clamp(k)
+        k = self.clamp(k, is_new=node is None)
         search, hits = _Search(), (c_int32 * (2 * k))()
         if neighbours is None:
             self.call(self.c.n2b_search_begin, byref(search), self.handle, self.index(node, side), hits, k)
@@ -348,11 +348,11 @@ class Model:
         self.call(self.c.n2b_search_step, byref(search), NO_NODE)
         return list(zip(hits[0 : 2 * search.found : 2], hits[1 : 2 * search.found : 2]))
 
-    def clamp(self, k: int) -> int:
+    def clamp(self, k: int, *, is_new: bool = False) -> int:
         """A valid `k`, cut to the number of other nodes."""
         if operator.index(k) < 1:
             raise N2BError(f"k must be at least 1, not {k}")
-        return min(int(k), self.nodes - 1)
+        return min(int(k), self.nodes if is_new else self.nodes - 1)
 
     def recommend(self, node: object = None, k: int = 10, **options: Any) -> list[tuple[str, float]]:
         """The k likeliest new links of a node, best first, or fewer if fewer nodes qualify.
@@ -402,7 +402,12 @@ class Model:
     def patched(self, patch: bytes) -> bytes:
         """The model file that results from a patch made by `n2b-edge diff`."""
         result, state, page = bytearray(), _Opaque(), ctypes.create_string_buffer(1 << 16)
-        write = _Transfer(lambda _context, _offset, data, size: result.extend(ctypes.string_at(data, size)) or 0)
+
+        @_Transfer
+        def write(_context: int, _offset: int, data: int, size: int) -> int:
+            result.extend(ctypes.string_at(data, size))
+            return 0
+
         capacity = min(self.size + 5 * len(patch), 0xFFFFFFFF)  # no operation adds more than that
         self.call(self.c.n2b_patch_begin, byref(state), self.handle, write, None, capacity, page, len(page))
         status = self._run(self.c.n2b_patch_feed, byref(state), patch, len(patch))
@@ -414,4 +419,4 @@ class Model:
             raise N2BError(f"the patch was made for another model than {self._label}")
         if status != OK:
             self.fail(status)
-        return bytes(result)
+        return Model(bytes(result)).memory[:]  # opened as a device would, in case a write was interrupted

@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from firmware_export.csv_text import unguard
+from firmware_export.csv_text import FORMULA, unguard
 from firmware_export.runtime import n2b
-from n2b_edge.cli.output import Output, csv_cell, score_cells
+from n2b_edge.cli.output import NEEDS_QUOTES, Output, csv_cell, score_cells
 from n2b_edge.graph.queries import read_nodes, read_pairs
 from n2b_edge.model import Model
 
 Indices = NDArray[np.uint32]
 _HITS_PER_BATCH = 1 << 18
-_SPECIAL_BYTES = b'",\r\n\t=+-@'  # a name without these is written as it is
+_SPECIAL_BYTES = b' ",\r\n\t=+-@'  # a name without these is written as it is
 
 
 def _strings(text: bytes | NDArray[np.uint8], offsets: NDArray[np.integer]) -> pa.Array:
@@ -51,8 +51,10 @@ def _csv_cells(names: pa.Array) -> pa.Array:
     text = bytes(_text(names))
     if not any(byte in text for byte in _SPECIAL_BYTES):
         return names
-    distinct = names.dictionary_encode()
-    return _strings_of([csv_cell(name) for name in distinct.dictionary.to_pylist()]).take(distinct.indices)
+    is_special = pc.match_substring_regex(names, f"{FORMULA}|{NEEDS_QUOTES}")
+    distinct = names.filter(is_special).dictionary_encode()
+    cells = _strings_of([csv_cell(name) for name in distinct.dictionary.to_pylist()]).take(distinct.indices)
+    return pc.replace_with_mask(names, is_special, cells)
 
 
 class Answers:
@@ -113,7 +115,7 @@ class Answers:
                 skipped += len(nodes[0]) - len(known)
                 names, nodes = [_take(end, known) for end in names], [end[known] for end in nodes]
             if len(known):
-                self._write([self._labels(*end) for end in zip(names, nodes, strict=True)], self.model.scores(*nodes))
+                self._write(list(map(self._labels, names, nodes)), self.model.scores(nodes[0], nodes[1]))
         if skipped:
             print(f"skipped {skipped:,} pairs with an unknown node", file=sys.stderr)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from firmware_export.csv_text import guard
 from firmware_export.runtime import n2b
 
-NEEDS_QUOTES = r'[",\r\n]'
+NEEDS_QUOTES = r'[",\r\n]|^[ \t]|[ \t]$'  # readers trim a bare cell
 _NUMBER_COLUMNS = {"rank", "logit", "probability"}
 
 

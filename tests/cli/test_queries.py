@@ -13,7 +13,21 @@ from firmware_export.model.encode import encode
 from n2b_edge import Model
 from tests.support import cli, random_model
 
-ODD = ["007", "7", "NA", 'say "hi", ann', "=1+1", "'=2", "@ann", "-5", "+cmd|x", "名前", "two words", "\x1b[2J"]
+ODD = [
+    "007",
+    "7",
+    "NA",
+    'say "hi", ann',
+    "=1+1",
+    "'=2",
+    "@ann",
+    "-5",
+    "+cmd|x",
+    "名前",
+    "two words",
+    " padded ",
+    "\x1b[2J",
+]
 NAMES = [*ODD, *(f"n{number}" for number in range(60))]
 MODEL = Model(encode(random_model(len(NAMES), classes=3, names=NAMES)))
 
@@ -30,7 +44,7 @@ def table(done):
 
 def as_csv(rows):
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
     return text.getvalue()
 
 
@@ -64,7 +78,11 @@ def test_every_way_to_ask_for_recommendations_agrees(run):
 
 def test_a_huge_k_gives_a_shorter_list(run):
     for words in (["007"], ["--nodes", "-"]):
-        assert len(table(run("recommend", *words, "-k", 10**12, stdin="007\n"))) == len(MODEL.recommend("007", 99)) < 71
+        assert (
+            len(table(run("recommend", *words, "-k", 10**12, stdin="007\n")))
+            == len(MODEL.recommend("007", 99))
+            < len(NAMES) - 1
+        )
 
 
 def test_filters_and_new_nodes(run):

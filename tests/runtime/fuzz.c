@@ -78,7 +78,8 @@ static void exercise(n2b_model *model, const uint8_t *bytes) {
     static const char *const kernels[] = {"portable", "neon", "avx2", "avx512"};
     uint32_t kernel;
     for (kernel = 0; kernel < 4; kernel++)
-        if (n2b_use_kernel(model, kernels[kernel]) == N2B_OK) query(model, (model->checksum >> 8 * kernel) % (model->nodes + 1));
+        if (n2b_use_kernel(model, kernels[kernel]) == N2B_OK)
+            query(model, (model->checksum >> 8 * kernel) % (model->nodes + 1));
     patch(model, bytes);
 }
 

@@ -111,6 +111,7 @@ def test_a_new_node_takes_the_majority_of_its_neighbours():
 def test_a_new_node_without_neighbours_gets_the_most_popular():
     hits = MODEL.recommend(neighbours=[])
     assert [name for name, _ in hits] == [f"n{node}" for node in np.argsort(255 - DATA.biases, kind="stable")[:10]]
+    assert len(MODEL.recommend(neighbours=[], k=999)) == 101
     assert hits[0][1] == MODEL.score_new([], hits[0][0])
 
 

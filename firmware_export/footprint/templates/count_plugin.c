@@ -16,22 +16,19 @@ static unsigned long long mark, count;
 
 static void block_runs(unsigned cpu, void *instructions) { (void)cpu, count += (uintptr_t)instructions; }
 
-static void mark_runs(unsigned cpu, void *unused)
-{
+static void mark_runs(unsigned cpu, void *unused) {
     (void)cpu, (void)unused;
     fprintf(stderr, "instructions %llu\n", count);
     count = 0;
 }
 
-static void translated(uint64_t id, struct qemu_plugin_tb *block)
-{
+static void translated(uint64_t id, struct qemu_plugin_tb *block) {
     (void)id;
     qemu_plugin_register_vcpu_tb_exec_cb(block, qemu_plugin_tb_vaddr(block) == mark ? mark_runs : block_runs, 0,
                                          (void *)(uintptr_t)qemu_plugin_tb_n_insns(block));
 }
 
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
-{
+int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv) {
     (void)info;
     if (argc != 1 || sscanf(argv[0], "mark=%llx", &mark) != 1) return 1;
     qemu_plugin_register_vcpu_tb_trans_cb(id, translated);

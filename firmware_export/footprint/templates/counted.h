@@ -11,4 +11,6 @@ __asm__(".pushsection .rodata.counted_model, \"a\"\n"
 extern const uint8_t counted_model[MODEL_SIZE];
 
 /* The same nodes on every core, spread evenly over the model by the golden ratio. */
-static inline uint32_t sample_node(uint32_t turn) { return (uint32_t)((uint64_t)((turn + 1) * 2654435769u) * NODES >> 32); }
+static inline uint32_t sample_node(uint32_t turn) {
+    return (uint32_t)((uint64_t)((turn + 1) * 2654435769u) * NODES >> 32);
+}

@@ -5,8 +5,7 @@ static n2b_model model;
 static n2b_hit hits[10];
 static uint32_t nodes[PAIRS + SEARCHES + 1];
 
-int main(void)
-{
+int main(void) {
     uint32_t turn, found, failed;
     int32_t score;
     for (turn = 0; turn < sizeof nodes / sizeof *nodes; turn++) nodes[turn] = sample_node(turn);

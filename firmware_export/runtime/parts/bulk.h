@@ -26,15 +26,16 @@ static void unpack_hits(const n2b_search *search, int64_t *nodes, uint32_t *logi
     }
 }
 
-PUBLIC n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources, size_t count, uint32_t k, int64_t *nodes,
-                                 uint32_t *logits) {
+PUBLIC n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources, size_t count, uint32_t k,
+                                 int64_t *nodes, uint32_t *logits) {
     n2b_search searches[SEARCHES_AT_ONCE];
     while (count) {
         uint32_t batch = count < SEARCHES_AT_ONCE ? (uint32_t)count : (uint32_t)SEARCHES_AT_ONCE, index;
         n2b_status status = N2B_OK;
         int more = 1;
         for (index = 0; index < batch && status == N2B_OK; index++)
-            status = n2b_search_begin(&searches[index], model, *sources++, (n2b_hit *)(void *)(nodes + (size_t)index * k), k);
+            status = n2b_search_begin(&searches[index], model, *sources++,
+                                      (n2b_hit *)(void *)(nodes + (size_t)index * k), k);
         if (status != N2B_OK) return status;
         while (more)
             for (more = 0, index = 0; index < batch; index++) {
@@ -52,7 +53,8 @@ PUBLIC n2b_status n2b_find_many(const n2b_model *model, const char *text, const 
                                 n2b_side side, uint32_t *nodes) {
     size_t name;
     for (name = 0; name < count; name++) {
-        n2b_status status = n2b_find(model, text + offsets[name], offsets[name + 1] - offsets[name], side, nodes + name);
+        n2b_status status =
+            n2b_find(model, text + offsets[name], offsets[name + 1] - offsets[name], side, nodes + name);
         if (status != N2B_OK && status != N2B_UNKNOWN_NAME) return status;
     }
     return N2B_OK;

@@ -74,8 +74,8 @@ AVX2 INLINE __m256i avx2_costs(const uint8_t *codes, const uint8_t *code, __m256
     return _mm256_add_epi32(_mm256_permute2x128_si256(a, b, 0x20), _mm256_permute2x128_si256(a, b, 0x31));
 }
 
-AVX2 INLINE uint32_t avx2_scan(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
-                               uint32_t *blocks, uint32_t words) {
+AVX2 INLINE uint32_t avx2_scan(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t *blocks,
+                               uint32_t words) {
     const __m256i weight = _mm256_set1_epi16(probe->weight), bias_weight = _mm256_set1_epi32(probe->bias_weight);
     const __m256i below = _mm256_set1_epi32(probe->floor - 1);
     uint32_t open, member, found = 0;
@@ -93,8 +93,7 @@ AVX2 INLINE uint32_t avx2_scan(const n2b_probe *probe, const uint8_t *codes, con
     return found;
 }
 
-AVX2 static uint32_t scan_avx2(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
-                               uint32_t *blocks) {
+AVX2 static uint32_t scan_avx2(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t *blocks) {
     switch (probe->words) { /* a constant width gets a loop of its own */
     case 1: return avx2_scan(probe, codes, biases, blocks, 1);
     case 2: return avx2_scan(probe, codes, biases, blocks, 2);

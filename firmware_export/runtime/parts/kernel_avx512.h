@@ -55,7 +55,8 @@ AVX512 INLINE __m512i avx512_costs(const uint8_t *codes, const uint8_t *code, __
     }
     if (words == 2) {
         query = _mm512_set1_epi64((long long)*(const code_pair *)(const void *)code);
-        costs = _mm512_madd_epi16(_mm512_packus_epi32(avx512_differ(codes, query), avx512_differ(codes + 64, query)), weight);
+        costs = _mm512_madd_epi16(_mm512_packus_epi32(avx512_differ(codes, query), avx512_differ(codes + 64, query)),
+                                  weight);
         return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), costs);
     }
     if (words == 4) {
@@ -74,7 +75,8 @@ AVX512 INLINE __m512i avx512_costs(const uint8_t *codes, const uint8_t *code, __
                      avx512_four(codes + 48 * words, code, weight, words)));
 }
 
-AVX512 INLINE uint32_t avx512_reach(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t words) {
+AVX512 INLINE uint32_t avx512_reach(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
+                                    uint32_t words) {
     __m512i bias = _mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)(const void *)biases));
     __m512i gains = _mm512_madd_epi16(bias, _mm512_set1_epi32(probe->bias_weight));
     __m512i costs = avx512_costs(codes, probe->code, _mm512_set1_epi16(probe->weight), words);

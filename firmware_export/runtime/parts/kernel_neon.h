@@ -34,7 +34,8 @@ INLINE uint8x16_t neon_rest(const uint8_t *code, uint32_t rest) {
 /* A distance as eight partial counts, over `vectors` of 16 bytes and then `rest` words. */
 INLINE uint16x8_t neon_one(const uint8_t *a, const uint8_t *b, uint32_t vectors, uint32_t rest) {
     uint16x8_t sums = vdupq_n_u16(0);
-    if (rest) sums = vpaddlq_u8(vcntq_u8(veorq_u8(neon_rest(a + 16 * vectors, rest), neon_rest(b + 16 * vectors, rest))));
+    if (rest)
+        sums = vpaddlq_u8(vcntq_u8(veorq_u8(neon_rest(a + 16 * vectors, rest), neon_rest(b + 16 * vectors, rest))));
     for (; vectors; vectors--, a += 16, b += 16) sums = vpadalq_u8(sums, neon_count(a, vld1q_u8(b)));
     return sums;
 }
@@ -115,10 +116,12 @@ INLINE uint32_t neon_scan_any(const n2b_probe *probe, const uint8_t *codes, cons
         uint32x4_t places = vcombine_u32(vcreate_u32(0x200000001u), vcreate_u32(0x800000004u)), bits = vdupq_n_u32(0);
         for (node = first; node < first + BLOCK; node += 4, places = vshlq_n_u32(places, 4)) {
             const uint8_t *code = codes + node * size;
-            uint16x8_t low = neon_wide_pairs(neon_one(code, query, vectors, rest), neon_one(code + size, query, vectors, rest));
-            uint16x8_t high =
-                neon_wide_pairs(neon_one(code + 2 * size, query, vectors, rest), neon_one(code + 3 * size, query, vectors, rest));
-            uint32x4_t gains = vmovl_u16(vget_low_u16(vmull_u8(neon_word(biases + node), vdup_n_u8(probe->bias_weight))));
+            uint16x8_t low =
+                neon_wide_pairs(neon_one(code, query, vectors, rest), neon_one(code + size, query, vectors, rest));
+            uint16x8_t high = neon_wide_pairs(neon_one(code + 2 * size, query, vectors, rest),
+                                              neon_one(code + 3 * size, query, vectors, rest));
+            uint32x4_t gains =
+                vmovl_u16(vget_low_u16(vmull_u8(neon_word(biases + node), vdup_n_u8(probe->bias_weight))));
             uint32x4_t keys = vmlsq_n_u32(gains, vpaddlq_u16(neon_wide_pairs(low, high)), probe->weight);
             bits = vorrq_u32(bits, vandq_u32(vcgeq_s32(vreinterpretq_s32_u32(keys), floor), places));
         }

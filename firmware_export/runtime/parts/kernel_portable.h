@@ -22,7 +22,8 @@ NOINLINE uint32_t distance_portable(const uint8_t *a, const uint8_t *b, uint32_t
 }
 
 /* At 128 bits: the first of `biases` before `end` that a lower bound on the distance does not rule out. The bound
- * counts two words for four by joining them with OR, and loses little where few bits differ, which is where it counts. */
+ * counts two words for four by joining them with OR, and loses little where few bits differ, which is where it counts.
+ */
 NOINLINE const uint8_t *first_in_reach(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
                                        const uint8_t *end) {
     const code_word *query = as_words(probe->code);
@@ -48,7 +49,8 @@ static uint32_t scan_portable(const n2b_probe *probe, const uint8_t *codes, cons
         do {
             int32_t distance;
             if (probe->words == 4) {
-                node = (uint32_t)(first_in_reach(probe, as_words(codes) + 4 * node, biases + node, biases + end) - biases);
+                node =
+                    (uint32_t)(first_in_reach(probe, as_words(codes) + 4 * node, biases + node, biases + end) - biases);
                 if (node == end) break;
             }
             distance = (int32_t)distance_portable(codes + node * probe->words * 4, probe->code, probe->words);

@@ -4,7 +4,9 @@ enum { PORTABLE_KERNEL, NEON_KERNEL, AVX2_KERNEL, AVX512_KERNEL }; /* slowest fi
 static const char kernel_names[][9] = {
     "portable",
 #if !N2B_SMALL
-    "neon", "avx2", "avx512",
+    "neon",
+    "avx2",
+    "avx512",
 #endif
 };
 enum { KERNELS = sizeof kernel_names / sizeof *kernel_names };

@@ -5,36 +5,36 @@
 #define MAX_CLASSES 4096u
 
 enum { /* offsets in the header */
-    AT_MAGIC = 0,
-    AT_VERSION = 4,
-    AT_SIZE = 8,
-    AT_CHECKSUM = 12,
-    AT_NODES = 16,
-    AT_BITS = 20,
-    AT_CLASSES = 24,
-    AT_PARTS = 28,
-    AT_NAME_SEED = 32,
-    AT_NAME_SLOTS = 36,
-    AT_NEWCOMER_BIASES = 40,
-    AT_SECTIONS = 48,
-    HEADER_SIZE = 128
+       AT_MAGIC = 0,
+       AT_VERSION = 4,
+       AT_SIZE = 8,
+       AT_CHECKSUM = 12,
+       AT_NODES = 16,
+       AT_BITS = 20,
+       AT_CLASSES = 24,
+       AT_PARTS = 28,
+       AT_NAME_SEED = 32,
+       AT_NAME_SLOTS = 36,
+       AT_NEWCOMER_BIASES = 40,
+       AT_SECTIONS = 48,
+       HEADER_SIZE = 128
 };
 
 enum { /* sections, in file order */
-    CODES,
-    BIASES,
-    BLOCK_CODES,
-    BLOCK_REACHES,
-    HEADS,
-    SIDES,
-    NAME_TABLE,
-    NAMES,
-    NAME_HASHES,
-    LINKS,
-    CLASS_HEADS,
-    CLASS_NAMES,
-    NOTES,
-    SECTIONS
+       CODES,
+       BIASES,
+       BLOCK_CODES,
+       BLOCK_REACHES,
+       HEADS,
+       SIDES,
+       NAME_TABLE,
+       NAMES,
+       NAME_HASHES,
+       LINKS,
+       CLASS_HEADS,
+       CLASS_NAMES,
+       NOTES,
+       SECTIONS
 };
 
 enum { HEAD_FACTORS = 2, HEAD_INTERCEPT = 8, HEAD_THRESHOLDS = 12 }; /* offsets in a head */

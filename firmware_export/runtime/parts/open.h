@@ -1,8 +1,9 @@
 /* ---- Opening: after it, every fixed-size table is known to lie inside the model ---- */
 
 PUBLIC const char *n2b_status_text(n2b_status status) {
-    const char *text = "ok\0unfinished\0not an n2b file\0upgrade n2b\0damaged\0misaligned\0buffer too small\0I/O failed\0"
-                       "unknown name\0bad index\0not in model\0for another model\0bad argument";
+    const char *text =
+        "ok\0unfinished\0not an n2b file\0upgrade n2b\0damaged\0misaligned\0buffer too small\0I/O failed\0"
+        "unknown name\0bad index\0not in model\0for another model\0bad argument";
     uint32_t skip = smaller((uint32_t)status, N2B_BAD_ARGUMENT);
     while (skip) skip -= !*text++;
     return text;

@@ -88,8 +88,7 @@ static void take_number(n2b_patch *patch, uint32_t value) {
 PUBLIC n2b_status n2b_patch_feed(n2b_patch *patch, const void *bytes, size_t size) {
     const uint8_t *next = (const uint8_t *)bytes;
     for (; size && patch->status == N2B_MORE; size--, next++) {
-        if (patch->state < PATCH_HEADER_SIZE)
-            patch->status = (uint8_t)take_header_byte(patch, *next);
+        if (patch->state < PATCH_HEADER_SIZE) patch->status = (uint8_t)take_header_byte(patch, *next);
         else if (patch->state == LITERALS) {
             emit(patch, *next);
             if (!--patch->literals) patch->state = OPERATION;

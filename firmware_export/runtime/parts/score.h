@@ -28,7 +28,8 @@ VECTOR INLINE size_t score_in_place(const n2b_model *shared, const uint32_t *sou
             PREFETCH(biases + sources[pair + AHEAD]);
             PREFETCH(biases + targets[pair + AHEAD]);
         }
-        scores[pair] = link_score(&model, (int32_t)distance_vector(codes + u * size, codes + v * size, words), biases[u] + biases[v]);
+        scores[pair] = link_score(&model, (int32_t)distance_vector(codes + u * size, codes + v * size, words),
+                                  biases[u] + biases[v]);
     }
     return pair;
 }
@@ -40,11 +41,12 @@ VECTOR static size_t score_on_vector_path(const n2b_model *model, const uint32_t
 }
 #endif
 
-PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
-                                  int32_t *scores) {
+PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *sources, const uint32_t *targets,
+                                  size_t count, int32_t *scores) {
     size_t pair = 0;
 #ifdef distance_vector
-    if (model->kernel != PORTABLE_KERNEL && !model->reader) pair = score_on_vector_path(model, sources, targets, count, scores);
+    if (model->kernel != PORTABLE_KERNEL && !model->reader)
+        pair = score_on_vector_path(model, sources, targets, count, scores);
 #endif
     for (; pair < count; pair++) {
         if (sources[pair] >= model->nodes || targets[pair] >= model->nodes) return outcome(model, N2B_BAD_INDEX);
@@ -60,8 +62,9 @@ PUBLIC n2b_status n2b_score(const n2b_model *model, uint32_t source, uint32_t ta
 /* 65536 / (1 + e^x) for x from 0 to 11 in quarters. All but the first are lowered by half the error of the rounding
  * and interpolation below, which then stays under 0.001. */
 static const uint16_t logistic_tail[45] = {
-    32768, 28654, 24698, 20977, 17577, 14548, 11912, 9664, 7778, 6220, 4947, 3918, 3092, 2433, 1911, 1497, 1172,
-    916, 716, 559, 436, 340, 265, 207, 161, 126, 98, 76, 59, 46, 36, 28, 22, 17, 13, 10, 8, 6, 5, 4, 3, 2, 2, 1, 1};
+    32768, 28654, 24698, 20977, 17577, 14548, 11912, 9664, 7778, 6220, 4947, 3918, 3092, 2433, 1911,
+    1497,  1172,  916,   716,   559,   436,   340,   265,  207,  161,  126,  98,   76,   59,   46,
+    36,    28,    22,    17,    13,    10,    8,     6,    5,    4,    3,    2,    2,    1,    1};
 
 PUBLIC uint32_t n2b_probability(const n2b_model *model, int32_t score) {
     uint32_t size = score < 0 ? 0u - (uint32_t)score : (uint32_t)score;
@@ -80,11 +83,9 @@ PUBLIC n2b_status n2b_check_link(const n2b_model *model, uint32_t source, uint32
     threshold = (int32_t)word_at(model, model->section[HEADS] + HEAD_THRESHOLDS + 4 * (uint32_t)rate);
     if (threshold == INT32_MIN) return outcome(model, N2B_ABSENT);
     links_begin(&links, model, source);
-    if (links_in_block(&links, model, source, target / BLOCK) >> target % BLOCK & 1)
-        *verdict = N2B_LINK_KNOWN;
+    if (links_in_block(&links, model, source, target / BLOCK) >> target % BLOCK & 1) *verdict = N2B_LINK_KNOWN;
     else if (model->parts & N2B_IS_BIPARTITE && side_of(model, source) == side_of(model, target))
         *verdict = N2B_LINK_UNUSUAL; /* however alike two users are, no such link has ever existed */
-    else
-        *verdict = pair_score(model, source, target) < threshold ? N2B_LINK_UNUSUAL : N2B_LINK_PLAUSIBLE;
+    else *verdict = pair_score(model, source, target) < threshold ? N2B_LINK_UNUSUAL : N2B_LINK_PLAUSIBLE;
     return outcome(model, N2B_OK);
 }

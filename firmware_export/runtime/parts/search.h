@@ -8,7 +8,7 @@
 
 enum { STARTING, NEAR_BLOCKS, EARLIER_BLOCKS, LATER_BLOCKS, LAST_NODES, CANDIDATES, FINISHED, FAILED }; /* phases */
 enum { BLOCKED_ASCEND = 1, CANDIDATES_ASCEND = 2 }; /* bits of n2b_search.ascending */
-enum { NEAR = 3 }; /* blocks, from the query's own */
+enum { NEAR = 3 };                                  /* blocks, from the query's own */
 
 /* The rest of either way to begin, once the node, its bias and its side are set. */
 static n2b_status begin(n2b_search *search, n2b_hit *hits, uint32_t k) {
@@ -60,7 +60,9 @@ INLINE int ascends(const uint32_t *nodes, uint32_t count) {
 }
 
 /* A microcontroller's lists are short, so it spares the code that long ones gain from. */
-INLINE int is_known_to_ascend(const n2b_search *search, unsigned list) { return !N2B_SMALL && search->ascending & list; }
+INLINE int is_known_to_ascend(const n2b_search *search, unsigned list) {
+    return !N2B_SMALL && search->ascending & list;
+}
 
 static int contains(const uint32_t *nodes, uint32_t count, uint32_t node, int ascending) {
     while (ascending && count > 1) {
@@ -74,7 +76,8 @@ static int contains(const uint32_t *nodes, uint32_t count, uint32_t node, int as
 
 INLINE int is_filtered(const n2b_search *search, uint32_t node) {
     const n2b_filter *filter = search->filter;
-    if (search->newcomer && contains(search->newcomer->neighbours, search->newcomer->neighbour_count, node, 0)) return 1;
+    if (search->newcomer && contains(search->newcomer->neighbours, search->newcomer->neighbour_count, node, 0))
+        return 1;
     if (!filter) return 0;
     if (filter->candidates && !is_known_to_ascend(search, CANDIDATES_ASCEND) &&
         contains(filter->candidates, search->position, node, 0)) /* listed before */
@@ -97,7 +100,8 @@ NOINLINE void score_nodes(n2b_search *search, uint32_t first, uint32_t mask) {
 /* Without the query's own side and its known links. */
 INLINE uint32_t eligible(n2b_search *search, uint32_t block) {
     uint32_t mask = ~links_in_block(&search->links, search->model, search->node, block);
-    if (search->model->parts & N2B_IS_BIPARTITE) mask &= right_in_block(search->model, block, NULL) ^ (0u - search->side);
+    if (search->model->parts & N2B_IS_BIPARTITE)
+        mask &= right_in_block(search->model, block, NULL) ^ (0u - search->side);
     return mask;
 }
 
@@ -124,7 +128,8 @@ HOT uint32_t next_hits(n2b_search *search, unsigned section, uint32_t first) {
         search->open ^= blocks << skipped;
         biases = view(model, BIAS_WINDOW, at, at + count);
         at = model->section[section] + node * code_size(model);
-        mask = scan(model, &search->probe, view(model, CODE_WINDOW, at, at + count * code_size(model)), biases, &blocks);
+        mask =
+            scan(model, &search->probe, view(model, CODE_WINDOW, at, at + count * code_size(model)), biases, &blocks);
         search->open |= blocks << skipped;
         if (mask) return mask;
     }
@@ -171,8 +176,7 @@ NOINLINE void next_phase(n2b_search *search) {
                                           CANDIDATES_ASCEND * (filter->candidates &&
                                                                ascends(filter->candidates, filter->candidate_count)));
         if (filter->candidates) phase = CANDIDATES;
-    } else if (phase > LAST_NODES)
-        phase = FINISHED;
+    } else if (phase > LAST_NODES) phase = FINISHED;
     search->phase = (uint8_t)phase;
     if (phase == NEAR_BLOCKS) search->position = phase_end(search, EARLIER_BLOCKS);
     else if (phase == LATER_BLOCKS) search->position = phase_end(search, NEAR_BLOCKS);
@@ -193,8 +197,7 @@ INLINE void sweep(n2b_search *search, uint32_t end) {
             mask = (uint32_t)1 << node % BLOCK;
         } else if (search->phase == LAST_NODES) /* too few for a kernel */
             mask = low_bits(search->model->nodes % BLOCK);
-        else
-            next = open_blocks(search, end);
+        else next = open_blocks(search, end);
         for (;;) {
             if (mask) score_nodes(search, block * BLOCK, mask & eligible(search, block));
             mask = next_hits(search, CODES, search->position);

@@ -11,8 +11,7 @@ static inline void board_print(const char *text) { fputs(text, stdout); }
 void board_print(const char *text);
 #endif
 
-static inline void board_print_number(int32_t number)
-{
+static inline void board_print_number(int32_t number) {
     char text[12], *first = text + sizeof text;
     uint32_t rest = number < 0 ? 0u - (uint32_t)number : (uint32_t)number;
     *--first = '\0';

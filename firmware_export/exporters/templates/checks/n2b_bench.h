@@ -9,21 +9,19 @@
 #define N2B_BENCH_MICROSECONDS 300000u /* spent on each figure */
 
 typedef struct {
-    const char *machine;             /* a label, without quotes or backslashes */
-    uint32_t (*microseconds)(void);  /* a clock; it may wrap */
+    const char *machine;            /* a label, without quotes or backslashes */
+    uint32_t (*microseconds)(void); /* a clock; it may wrap */
     void (*print)(const char *text);
 } n2b_bench_board;
 
 /* Spread over the whole model, so that a cache helps no more than it would in use. */
-static inline uint32_t n2b_bench_node(const n2b_model *model, uint32_t *state)
-{
+static inline uint32_t n2b_bench_node(const n2b_model *model, uint32_t *state) {
     *state = *state * 1664525u + 1013904223u;
     return (uint32_t)((uint64_t)*state * model->nodes >> 32);
 }
 
 /* Prints a number that is given in thousandths if `decimals` is 3, or whole if it is 0. */
-static inline void n2b_bench_field(const n2b_bench_board *board, const char *label, uint64_t number, int decimals)
-{
+static inline void n2b_bench_field(const n2b_bench_board *board, const char *label, uint64_t number, int decimals) {
     char text[24], *first = text + sizeof text;
     *--first = '\0';
     do {
@@ -36,8 +34,7 @@ static inline void n2b_bench_field(const n2b_bench_board *board, const char *lab
 }
 
 /* `open_microseconds` is how long the caller took to open the model. */
-static inline n2b_status n2b_bench(const n2b_model *model, uint32_t open_microseconds, const n2b_bench_board *board)
-{
+static inline n2b_status n2b_bench(const n2b_model *model, uint32_t open_microseconds, const n2b_bench_board *board) {
     uint32_t state = 1, pairs = 0, searches = 0, start = board->microseconds(), pair_time, search_time, found;
     n2b_hit hits[10];
     n2b_status status;

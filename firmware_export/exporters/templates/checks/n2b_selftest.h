@@ -30,16 +30,14 @@ typedef struct {
 static inline uint32_t n2b_golden_word(n2b_golden *golden) { return *golden->at++; }
 static inline int32_t n2b_golden_score(n2b_golden *golden) { return (int32_t)*golden->at++; }
 
-static inline const uint32_t *n2b_golden_list(n2b_golden *golden, uint32_t *count)
-{
+static inline const uint32_t *n2b_golden_list(n2b_golden *golden, uint32_t *count) {
     const uint32_t *items = golden->at + 1;
     *count = golden->at[0];
     golden->at = items + *count;
     return items;
 }
 
-static inline int n2b_golden_is_text(n2b_golden *golden, const char *text)
-{
+static inline int n2b_golden_is_text(n2b_golden *golden, const char *text) {
     uint32_t length = n2b_golden_word(golden), i;
     for (i = 0; i < length; i++)
         if (text[i] != ((const char *)golden->at)[i]) return 0;
@@ -47,8 +45,7 @@ static inline int n2b_golden_is_text(n2b_golden *golden, const char *text)
 }
 
 /* A list of nodes, then their scores. */
-static inline int n2b_golden_are_hits(n2b_golden golden, const n2b_hit *hits, uint32_t found)
-{
+static inline int n2b_golden_are_hits(n2b_golden golden, const n2b_hit *hits, uint32_t found) {
     uint32_t count, i;
     const uint32_t *nodes = n2b_golden_list(&golden, &count);
     for (i = 0; i < count && i < found; i++)
@@ -63,8 +60,7 @@ static union {
 } n2b_answer;
 
 /* A list of sources, a list of targets, then a score and a probability for each pair. */
-static inline int n2b_test_pairs(const n2b_model *model, n2b_golden golden)
-{
+static inline int n2b_test_pairs(const n2b_model *model, n2b_golden golden) {
     uint32_t count, i;
     const uint32_t *sources = n2b_golden_list(&golden, &count), *targets = n2b_golden_list(&golden, &count);
     int32_t score;
@@ -77,15 +73,13 @@ static inline int n2b_test_pairs(const n2b_model *model, n2b_golden golden)
 }
 
 /* A node, k, hits. */
-static inline int n2b_test_top_k(const n2b_model *model, n2b_golden golden)
-{
+static inline int n2b_test_top_k(const n2b_model *model, n2b_golden golden) {
     uint32_t node = n2b_golden_word(&golden), k = n2b_golden_word(&golden), found;
     if (n2b_top_k(model, node, n2b_answer.hits, k, &found) != N2B_OK) return 0;
     return n2b_golden_are_hits(golden, n2b_answer.hits, found);
 }
 
-static inline int n2b_test_slices(n2b_search *search, n2b_golden golden)
-{
+static inline int n2b_test_slices(n2b_search *search, n2b_golden golden) {
     n2b_status status;
     do status = n2b_search_step(search, 96);
     while (status == N2B_MORE);
@@ -93,8 +87,7 @@ static inline int n2b_test_slices(n2b_search *search, n2b_golden golden)
 }
 
 /* A node, k, a list of blocked nodes, a list of candidates (empty for all), hits. */
-static inline int n2b_test_filter(const n2b_model *model, n2b_golden golden)
-{
+static inline int n2b_test_filter(const n2b_model *model, n2b_golden golden) {
     uint32_t node = n2b_golden_word(&golden), k = n2b_golden_word(&golden);
     n2b_search search;
     n2b_filter filter;
@@ -107,8 +100,7 @@ static inline int n2b_test_filter(const n2b_model *model, n2b_golden golden)
 }
 
 /* A side, k, a list of neighbours, hits. */
-static inline int n2b_test_newcomer(const n2b_model *model, n2b_golden golden)
-{
+static inline int n2b_test_newcomer(const n2b_model *model, n2b_golden golden) {
     static uint32_t code[N2B_SELFTEST_BITS / 32];
     n2b_side side = (n2b_side)n2b_golden_word(&golden);
     uint32_t k = n2b_golden_word(&golden), count, i;
@@ -127,8 +119,7 @@ static inline int n2b_test_newcomer(const n2b_model *model, n2b_golden golden)
 }
 
 /* A node (N2B_NO_NODE for an unknown name), a side, a text. */
-static inline int n2b_test_name(const n2b_model *model, n2b_golden golden)
-{
+static inline int n2b_test_name(const n2b_model *model, n2b_golden golden) {
     uint32_t node = n2b_golden_word(&golden), found;
     n2b_side side = (n2b_side)n2b_golden_word(&golden), its_side;
     n2b_status status = n2b_find(model, (const char *)(golden.at + 1), golden.at[0], side, &found);
@@ -141,8 +132,7 @@ static inline int n2b_test_name(const n2b_model *model, n2b_golden golden)
 }
 
 /* A node, a score for each class, then one class and its name as a text. */
-static inline int n2b_test_classes(const n2b_model *model, n2b_golden golden)
-{
+static inline int n2b_test_classes(const n2b_model *model, n2b_golden golden) {
     uint32_t i;
     if (n2b_classify(model, n2b_golden_word(&golden), n2b_answer.scores) != N2B_OK) return 0;
     for (i = 0; i < model->classes; i++)
@@ -152,8 +142,7 @@ static inline int n2b_test_classes(const n2b_model *model, n2b_golden golden)
 }
 
 /* A rate, a list of sources, a list of targets, then a verdict for each pair. */
-static inline int n2b_test_alarms(const n2b_model *model, n2b_golden golden)
-{
+static inline int n2b_test_alarms(const n2b_model *model, n2b_golden golden) {
     n2b_alarm_rate rate = (n2b_alarm_rate)n2b_golden_word(&golden);
     uint32_t count, i;
     const uint32_t *sources = n2b_golden_list(&golden, &count), *targets = n2b_golden_list(&golden, &count);
@@ -165,8 +154,7 @@ static inline int n2b_test_alarms(const n2b_model *model, n2b_golden golden)
     return 1;
 }
 
-static inline int n2b_selftest_fail(n2b_print_fn print, const char *cause, const char *detail)
-{
+static inline int n2b_selftest_fail(n2b_print_fn print, const char *cause, const char *detail) {
     print("FAILED: ");
     print(cause);
     print(detail);
@@ -176,8 +164,7 @@ static inline int n2b_selftest_fail(n2b_print_fn print, const char *cause, const
 
 /* Runs every record on every kernel that this CPU has, and prints a line for each kernel. Returns 1 if all agree. */
 static inline int n2b_selftest_model(n2b_model *model, const char *access, const uint32_t *words, size_t count,
-                                     n2b_print_fn print)
-{
+                                     n2b_print_fn print) {
     static const char *const kernels[] = {"avx512", "avx2", "neon", "portable"};
     static const struct {
         const char *name;
@@ -219,8 +206,7 @@ typedef struct {
     size_t size;
 } n2b_selftest_storage;
 
-static inline int n2b_selftest_read(void *context, uint32_t offset, void *out, uint32_t size)
-{
+static inline int n2b_selftest_read(void *context, uint32_t offset, void *out, uint32_t size) {
     const n2b_selftest_storage *storage = (const n2b_selftest_storage *)context;
     const uint8_t *from;
     uint8_t *to = (uint8_t *)out;
@@ -230,8 +216,8 @@ static inline int n2b_selftest_read(void *context, uint32_t offset, void *out, u
 }
 
 /* Tests the model in place, then through a read callback with the least buffer. Returns 1 if all agrees. */
-static inline int n2b_selftest(const void *bytes, size_t size, const uint32_t *words, size_t count, n2b_print_fn print)
-{
+static inline int n2b_selftest(const void *bytes, size_t size, const uint32_t *words, size_t count,
+                               n2b_print_fn print) {
     static uint32_t buffer[N2B_MIN_BUFFER(N2B_SELFTEST_BITS) / 4 + 1];
     n2b_selftest_storage storage;
     n2b_model model;

@@ -2,16 +2,14 @@
 #include "cli.h"
 
 /* The best class not yet printed; equal scores go by the lower index. */
-static uint32_t best_class(const int32_t *scores, uint32_t count)
-{
+static uint32_t best_class(const int32_t *scores, uint32_t count) {
     uint32_t best = 0;
     for (uint32_t i = 1; i < count; i++)
         if (scores[i] > scores[best]) best = i;
     return best;
 }
 
-void classify_command(const Options *options)
-{
+void classify_command(const Options *options) {
     static Model model;
     char name[N2B_MAX_NAME + 1];
     if (!options->argument_count) fail("give a node to classify");

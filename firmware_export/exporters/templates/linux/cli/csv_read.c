@@ -9,8 +9,7 @@
 #define MAX_ROW 16384
 #define MAX_COLUMNS 64 /* looked at in a header */
 
-int split_row(Row *row, const char *line, char delimiter)
-{
+int split_row(Row *row, const char *line, char delimiter) {
     size_t length = strlen(line);
     if (length >= row->capacity) {
         row->capacity = 2 * length + 1;
@@ -33,8 +32,7 @@ int split_row(Row *row, const char *line, char delimiter)
     return 1;
 }
 
-const char *name_in_field(const Model *model, char *field, n2b_side side)
-{
+const char *name_in_field(const Model *model, char *field, n2b_side side) {
     size_t length = strlen(field);
     int plain = !length || (*field != ' ' && *field != '\'' && field[length - 1] != ' ');
     if (plain || look_up(model, field, side) != N2B_NO_NODE) return field;
@@ -52,8 +50,7 @@ typedef struct {
     char block[16384], row[MAX_ROW + 2];
 } Input;
 
-static int next_byte(Input *input)
-{
+static int next_byte(Input *input) {
     if (input->at == input->end) {
         fflush(stdout); /* a program that feeds us pairs through a pipe gets each answer before we wait */
         ssize_t size = read(input->file, input->block, sizeof input->block);
@@ -66,8 +63,7 @@ static int next_byte(Input *input)
 }
 
 /* Adds a line to input->row, whichever way it ends. Returns 0 at the end of the file. */
-static int append_line(Input *input)
-{
+static int append_line(Input *input) {
     size_t start = input->length;
     int byte = next_byte(input);
     if (byte == '\n' && input->after_return) byte = next_byte(input);
@@ -85,16 +81,14 @@ static int append_line(Input *input)
 }
 
 /* A quoted name may run over several lines. */
-static void split_input(Input *input, Row *row, char delimiter)
-{
+static void split_input(Input *input, Row *row, char delimiter) {
     while (!split_row(row, input->row, delimiter)) {
         if (input->length < MAX_ROW) input->row[input->length++] = '\n';
         if (!append_line(input)) fail("%s, line %lu: a quote is left open", input->path, input->line - 1);
     }
 }
 
-static int known_in(const Model *model, const Row *row)
-{
+static int known_in(const Model *model, const Row *row) {
     int known = 0;
     for (size_t i = 0; i < row->count && i < MAX_COLUMNS; i++) {
         const char *name = name_in_field(model, row->fields[i], N2B_LEFT);
@@ -104,8 +98,7 @@ static int known_in(const Model *model, const Row *row)
 }
 
 /* The delimiter that shows the most known nodes in this line, and failing that the first that splits it. */
-static char choose_delimiter(const Model *model, const char *line, Row *row)
-{
+static char choose_delimiter(const Model *model, const char *line, Row *row) {
     char best = ',';
     int most = -1;
     for (const char *delimiter = "\t,; "; *delimiter; delimiter++) {
@@ -117,8 +110,7 @@ static char choose_delimiter(const Model *model, const char *line, Row *row)
 }
 
 /* A node may be called #tag, so the mark alone does not make a comment. */
-static int is_comment(const Model *model, const char *line, char delimiter, Row *row)
-{
+static int is_comment(const Model *model, const char *line, char delimiter, Row *row) {
     if (*line != '#' && *line != '%') return 0;
     if (!split_row(row, line, delimiter) || row->count < 2) return 1;
     if (look_up(model, row->fields[0], model->side) != N2B_NO_NODE) return 0;
@@ -126,14 +118,12 @@ static int is_comment(const Model *model, const char *line, char delimiter, Row 
 }
 
 /* Words that name no node, or an unnamed index column. */
-static int is_header(const Model *model, const Row *row)
-{
+static int is_header(const Model *model, const Row *row) {
     return !*row->fields[0] || (!known_in(model, row) && !isdigit((unsigned char)*row->fields[0]));
 }
 
 /* The columns named source and target, or else the first two after an unnamed index column. */
-static void read_header(const Row *row, size_t columns[2])
-{
+static void read_header(const Row *row, size_t columns[2]) {
     size_t source = row->count, target = row->count;
     for (size_t i = 0; i < row->count; i++) {
         if (!strcasecmp(row->fields[i], "source")) source = i;
@@ -144,8 +134,7 @@ static void read_header(const Row *row, size_t columns[2])
     columns[1] = named ? target : columns[0] + 1;
 }
 
-void read_pairs(const Model *model, const char *path, PairHandler handle, const void *context)
-{
+void read_pairs(const Model *model, const char *path, PairHandler handle, const void *context) {
     static Input input;
     static Row row;
     size_t columns[2] = {0, 1};

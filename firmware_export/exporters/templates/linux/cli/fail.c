@@ -3,8 +3,7 @@
 
 #include <stdarg.h>
 
-void fail(const char *format, ...)
-{
+void fail(const char *format, ...) {
     va_list values;
     fflush(stdout);
     fputs("error: ", stderr);
@@ -17,13 +16,11 @@ void fail(const char *format, ...)
 
 void fail_on_file(const char *path) { fail("%s: %s", path, strerror(errno)); }
 
-void require(n2b_status status)
-{
+void require(n2b_status status) {
     if (status != N2B_OK) fail("%s", n2b_status_text(status));
 }
 
-void *allocate(void *earlier, size_t count, size_t size)
-{
+void *allocate(void *earlier, size_t count, size_t size) {
     void *memory = count < SIZE_MAX / size ? realloc(earlier, count * size + 1) : NULL;
     if (!memory) fail("out of memory");
     return memory;

@@ -37,15 +37,13 @@ static const struct {
     {"bench", "--model --ram ", bench_command},
 };
 
-static int asks_for_help(char **words)
-{
+static int asks_for_help(char **words) {
     for (; *words && strcmp(*words, "--"); words++)
         if (!strcmp(*words, "--help") || !strcmp(*words, "-h")) return 1;
     return 0;
 }
 
-int main(int count, char **words)
-{
+int main(int count, char **words) {
     if (count < 2 || asks_for_help(words + 1)) {
         fputs(usage, count < 2 ? stderr : stdout);
         return count < 2;

@@ -9,8 +9,7 @@
 /* Reads longer than this are no faster, so the rest of --ram is left unused. */
 #define USEFUL_BUFFER (128 * 1024)
 
-char *beside(const char *path, const char *name)
-{
+char *beside(const char *path, const char *name) {
     const char *slash = strrchr(path, '/');
     int folder = slash ? (int)(slash - path) + 1 : 0;
     char *joined = allocate(NULL, (size_t)folder + strlen(name) + 1, 1);
@@ -18,8 +17,7 @@ char *beside(const char *path, const char *name)
     return joined;
 }
 
-static const char *default_model(void)
-{
+static const char *default_model(void) {
     char program[4096] = "";
     if (access("model.n2b", F_OK) && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
         const char *path = beside(program, "model.n2b");
@@ -28,8 +26,7 @@ static const char *default_model(void)
     return "model.n2b";
 }
 
-static int open_file(const char *path, size_t *size)
-{
+static int open_file(const char *path, size_t *size) {
     struct stat about;
     int file = open(path, O_RDONLY | O_NONBLOCK);
     if (file < 0 || fstat(file, &about)) fail_on_file(path);
@@ -39,8 +36,7 @@ static int open_file(const char *path, size_t *size)
     return file;
 }
 
-const void *map_file(const char *path, size_t *size)
-{
+const void *map_file(const char *path, size_t *size) {
     int file = open_file(path, size);
     const void *bytes = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0);
     if (bytes == MAP_FAILED) fail_on_file(path);
@@ -48,13 +44,11 @@ const void *map_file(const char *path, size_t *size)
     return bytes;
 }
 
-static int read_model(void *file, uint32_t offset, void *out, uint32_t size)
-{
+static int read_model(void *file, uint32_t offset, void *out, uint32_t size) {
     return pread(*(int *)file, out, size, offset) != (ssize_t)size;
 }
 
-static n2b_status open_within(Model *model, const char *ram, size_t *file_size)
-{
+static n2b_status open_within(Model *model, const char *ram, size_t *file_size) {
     static uint32_t buffer[USEFUL_BUFFER / 4];
     double allowed = parse_size(ram);
     size_t size = allowed < sizeof buffer ? (size_t)allowed : sizeof buffer;
@@ -67,8 +61,7 @@ static n2b_status open_within(Model *model, const char *ram, size_t *file_size)
     return status;
 }
 
-void open_model(Model *model, const Options *options)
-{
+void open_model(Model *model, const Options *options) {
     size_t size;
     n2b_status status;
     if (options->side && strcmp(options->side, "left") && strcmp(options->side, "right"))
@@ -83,8 +76,7 @@ void open_model(Model *model, const Options *options)
 
 n2b_side other_side(n2b_side side) { return side == N2B_LEFT ? N2B_RIGHT : N2B_LEFT; }
 
-uint32_t look_up(const Model *model, const char *name, n2b_side side)
-{
+uint32_t look_up(const Model *model, const char *name, n2b_side side) {
     uint32_t node;
     n2b_status status = n2b_find(&model->runtime, name, strlen(name), side, &node);
     if (status == N2B_OK) return node;
@@ -94,8 +86,7 @@ uint32_t look_up(const Model *model, const char *name, n2b_side side)
     return is_index && node < model->runtime.nodes ? node : N2B_NO_NODE;
 }
 
-uint32_t find_node(const Model *model, const char *name, n2b_side side)
-{
+uint32_t find_node(const Model *model, const char *name, n2b_side side) {
     uint32_t node = look_up(model, name, side);
     if (node != N2B_NO_NODE) return node;
     if (!(model->runtime.parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES)))
@@ -106,8 +97,7 @@ uint32_t find_node(const Model *model, const char *name, n2b_side side)
     fail("unknown node '%s': it is not in the graph that the model was trained on", name);
 }
 
-const char *node_name(const Model *model, uint32_t node, char out[N2B_MAX_NAME + 1])
-{
+const char *node_name(const Model *model, uint32_t node, char out[N2B_MAX_NAME + 1]) {
     if (model->runtime.parts & N2B_HAS_NAMES) require(n2b_name(&model->runtime, node, out, N2B_MAX_NAME + 1));
     else sprintf(out, "@%lu", (unsigned long)node);
     return out;

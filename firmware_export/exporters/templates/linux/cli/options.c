@@ -4,27 +4,20 @@
 #include <ctype.h>
 #include <strings.h>
 
-static int is_option(const char *word, size_t length, const char *name)
-{
+static int is_option(const char *word, size_t length, const char *name) {
     return name && strlen(name) == length && !strncmp(word, name, length);
 }
 
-Options parse_options(char **words, const char *command, const char *accepted)
-{
+Options parse_options(char **words, const char *command, const char *accepted) {
     Options options = {.arguments = words};
     const struct {
         const char *name, *alias, **value;
     } known[] = {
-        {"--model", "-m", &options.model},
-        {"--output", "-o", &options.output},
-        {"--k", "-k", &options.k},
-        {"--neighbours", "--neighbors", &options.neighbours},
-        {"--ram", NULL, &options.ram},
-        {"--side", NULL, &options.side},
-        {"--pairs", NULL, &options.pairs},
-        {"--exclude", NULL, &options.exclude},
-        {"--among", NULL, &options.among},
-        {"--false-alarms", NULL, &options.false_alarms},
+        {"--model", "-m", &options.model}, {"--output", "-o", &options.output},
+        {"--k", "-k", &options.k},         {"--neighbours", "--neighbors", &options.neighbours},
+        {"--ram", NULL, &options.ram},     {"--side", NULL, &options.side},
+        {"--pairs", NULL, &options.pairs}, {"--exclude", NULL, &options.exclude},
+        {"--among", NULL, &options.among}, {"--false-alarms", NULL, &options.false_alarms},
     };
     int only_names = 0;
     for (char *word; (word = *words++);) {
@@ -49,27 +42,24 @@ Options parse_options(char **words, const char *command, const char *accepted)
     return options;
 }
 
-int parse_whole_number(const char *text, uint32_t *number)
-{
+int parse_whole_number(const char *text, uint32_t *number) {
     if (!*text || text[strspn(text, "0123456789")]) return 0;
     unsigned long long value = strtoull(text, NULL, 10);
     *number = value > UINT32_MAX ? UINT32_MAX : (uint32_t)value;
     return 1;
 }
 
-uint32_t parse_k(const char *text, uint32_t otherwise, uint32_t most)
-{
+uint32_t parse_k(const char *text, uint32_t otherwise, uint32_t most) {
     uint32_t k = otherwise;
     if (text && (!parse_whole_number(text, &k) || !k)) fail("-k must be a whole number from 1, not '%s'", text);
     return k < most ? k : most;
 }
 
-double parse_size(const char *text)
-{
+double parse_size(const char *text) {
     static const struct {
         const char *name;
         double bytes;
-    } units[] = {{"", 1},   {"B", 1},    {"k", 1e3},       {"kB", 1e3}, {"KiB", 1 << 10}, {"M", 1e6},
+    } units[] = {{"", 1},     {"B", 1},         {"k", 1e3}, {"kB", 1e3}, {"KiB", 1 << 10}, {"M", 1e6},
                  {"MB", 1e6}, {"MiB", 1 << 20}, {"G", 1e9}, {"GB", 1e9}, {"GiB", 1 << 30}};
     char *end;
     double number = strtod(text, &end);

@@ -1,8 +1,7 @@
 /* `n2b score` and `n2b check`. SPDX-License-Identifier: MIT */
 #include "cli.h"
 
-static void for_each_pair(const Options *options, PairHandler handle, const void *context)
-{
+static void for_each_pair(const Options *options, PairHandler handle, const void *context) {
     static Model model;
     if (options->argument_count != (options->pairs ? 0 : 2)) fail("give two nodes, or --pairs FILE");
     open_model(&model, options);
@@ -10,15 +9,13 @@ static void for_each_pair(const Options *options, PairHandler handle, const void
     else handle(&model, options->arguments[0], options->arguments[1], context);
 }
 
-static void print_pair(const char *source, const char *target)
-{
+static void print_pair(const char *source, const char *target) {
     print_name(source);
     putchar(',');
     print_name(target);
 }
 
-static void score_pair(const Model *model, const char *source, const char *target, const void *unused)
-{
+static void score_pair(const Model *model, const char *source, const char *target, const void *unused) {
     int32_t score;
     uint32_t first = find_node(model, source, model->side);
     (void)unused;
@@ -28,14 +25,12 @@ static void score_pair(const Model *model, const char *source, const char *targe
     putchar('\n');
 }
 
-void score_command(const Options *options)
-{
+void score_command(const Options *options) {
     set_header("source,target,logit,probability");
     for_each_pair(options, score_pair, NULL);
 }
 
-static n2b_alarm_rate parse_rate(const char *text)
-{
+static n2b_alarm_rate parse_rate(const char *text) {
     static const double percents[] = {0.1, 0.5, 1, 2, 5, 10};
     char *end;
     double percent = strtod(text, &end) * (strchr(text, '%') ? 1 : 100);
@@ -45,8 +40,7 @@ static n2b_alarm_rate parse_rate(const char *text)
     fail("--false-alarms must be one of 0.1%%, 0.5%%, 1%%, 2%%, 5%% and 10%%, or such a share as 0.01, not '%s'", text);
 }
 
-static void check_pair(const Model *model, const char *source, const char *target, const void *rate)
-{
+static void check_pair(const Model *model, const char *source, const char *target, const void *rate) {
     static const char *const verdicts[] = {"known", "plausible", "unusual"};
     uint32_t first = look_up(model, source, model->side), second = look_up(model, target, other_side(model->side));
     n2b_verdict verdict;
@@ -67,8 +61,7 @@ static void check_pair(const Model *model, const char *source, const char *targe
     putchar('\n');
 }
 
-void check_command(const Options *options)
-{
+void check_command(const Options *options) {
     n2b_alarm_rate rate = options->false_alarms ? parse_rate(options->false_alarms) : N2B_ALARM_1_PERCENT;
     set_header("source,target,verdict,logit,probability");
     for_each_pair(options, check_pair, &rate);

@@ -6,26 +6,22 @@
 
 static char *draft_path;
 
-static void remove_draft(void)
-{
+static void remove_draft(void) {
     if (draft_path) unlink(draft_path);
 }
 
-static int append(void *draft, uint32_t offset, const void *bytes, uint32_t size)
-{
+static int append(void *draft, uint32_t offset, const void *bytes, uint32_t size) {
     (void)offset; /* writes ascend without gaps */
     return fwrite(bytes, 1, size, draft) != size;
 }
 
-static int same_file(const char *one, const char *other)
-{
+static int same_file(const char *one, const char *other) {
     struct stat first, second;
     if (stat(one, &first) || stat(other, &second)) return 0;
     return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static FILE *open_draft(const char *output, const char *model_path)
-{
+static FILE *open_draft(const char *output, const char *model_path) {
     struct stat about;
     if (!stat(output, &about) && !S_ISREG(about.st_mode)) fail("%s is not a file; name a file to write", output);
     char *path = beside(output, ".n2b-XXXXXX");
@@ -39,8 +35,7 @@ static FILE *open_draft(const char *output, const char *model_path)
     return draft;
 }
 
-void patch_command(const Options *options)
-{
+void patch_command(const Options *options) {
     static uint32_t page[1024];
     static char piece[4096];
     static Model model;

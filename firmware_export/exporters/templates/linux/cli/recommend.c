@@ -8,14 +8,12 @@ static n2b_filter filter;
 static n2b_hit *hits;
 static uint32_t k;
 
-static int ascending(const void *one, const void *other)
-{
+static int ascending(const void *one, const void *other) {
     return (*(const uint32_t *)one > *(const uint32_t *)other) - (*(const uint32_t *)one < *(const uint32_t *)other);
 }
 
 /* The distinct nodes of a comma-separated list, ascending. Names are quoted as in CSV. */
-static uint32_t *parse_nodes(const char *list, Lookup lookup, uint32_t *count)
-{
+static uint32_t *parse_nodes(const char *list, Lookup lookup, uint32_t *count) {
     static Row row;
     uint32_t found = 0;
     if (!split_row(&row, list, ',')) fail("a quote is left open in '%s'", list);
@@ -30,8 +28,7 @@ static uint32_t *parse_nodes(const char *list, Lookup lookup, uint32_t *count)
     return nodes;
 }
 
-static void finish_search(n2b_search *search, const char *source)
-{
+static void finish_search(n2b_search *search, const char *source) {
     char name[N2B_MAX_NAME + 1];
     if (filter.blocked || filter.candidates) search->filter = &filter;
     require(n2b_search_step(search, UINT32_MAX));
@@ -45,8 +42,7 @@ static void finish_search(n2b_search *search, const char *source)
 }
 
 /* In a bipartite graph, the side across from the neighbours. */
-static n2b_side newcomer_side(const uint32_t *neighbours, uint32_t count)
-{
+static n2b_side newcomer_side(const uint32_t *neighbours, uint32_t count) {
     n2b_side first, side;
     if (!(model.runtime.parts & N2B_IS_BIPARTITE) || !count) return model.side;
     require(n2b_side_of(&model.runtime, neighbours[0], &first));
@@ -57,8 +53,7 @@ static n2b_side newcomer_side(const uint32_t *neighbours, uint32_t count)
     return other_side(first);
 }
 
-static void recommend_for_newcomer(const char *list)
-{
+static void recommend_for_newcomer(const char *list) {
     uint32_t code[N2B_MAX_BITS / 32], count, *neighbours = parse_nodes(list, find_node, &count);
     n2b_newcomer newcomer;
     n2b_search search;
@@ -68,8 +63,7 @@ static void recommend_for_newcomer(const char *list)
     free(neighbours);
 }
 
-void recommend_command(const Options *options)
-{
+void recommend_command(const Options *options) {
     if (!options->argument_count == !options->neighbours) fail("give a node or, for a new node, --neighbours A,B,C");
     open_model(&model, options);
     k = parse_k(options->k, 10, model.runtime.nodes);

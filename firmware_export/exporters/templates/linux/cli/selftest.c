@@ -11,15 +11,13 @@ static Model model;
 
 static void print(const char *text) { fputs(text, stdout); }
 
-static uint32_t microseconds(void)
-{
+static uint32_t microseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint32_t)now.tv_sec * 1000000u + (uint32_t)(now.tv_nsec / 1000);
 }
 
-void selftest_command(const Options *options)
-{
+void selftest_command(const Options *options) {
     size_t size;
     if (options->argument_count) fail("selftest takes no arguments; name a model with -m");
     open_model(&model, options);
@@ -32,8 +30,7 @@ void selftest_command(const Options *options)
     if (!model.bytes) puts("selftest passed");
 }
 
-void bench_command(const Options *options)
-{
+void bench_command(const Options *options) {
     struct utsname system;
     if (options->argument_count) fail("bench takes no arguments; name a model with -m");
     const n2b_bench_board board = {uname(&system) ? "unknown" : system.machine, microseconds, print};
