@@ -15,9 +15,11 @@ class Side(StrEnum):
     right = "right"
 
 
-Source = Annotated[str | None, typer.Argument(metavar="[A]", show_default=False)]
-Target = Annotated[str | None, typer.Argument(metavar="[B]", show_default=False)]
-Node = Annotated[str | None, typer.Argument(metavar="[NODE]", show_default=False)]
+Source = Annotated[str | None, typer.Argument(metavar="A", help="A node's name.")]
+Target = Annotated[
+    str | None, typer.Argument(metavar="B", help="Another; in a bipartite graph, from the second column.")
+]
+Node = Annotated[str | None, typer.Argument(metavar="NODE", help="A node's name.")]
 Pairs = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of pairs, or - for standard input.")]
 Nodes = Annotated[Path | None, typer.Option(metavar="FILE", help="A list of nodes, or - for standard input.")]
 Column = Annotated[str | None, typer.Option(metavar="NAME", help="The node column of --nodes.")]

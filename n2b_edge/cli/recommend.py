@@ -11,7 +11,7 @@ from n2b_edge.cli.query_options import All, Column, Node, Nodes, NodeSide, Side,
 def run(
     node: Node = None,
     model: ModelPath = DEFAULT_MODEL,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many to recommend.")] = 10,
+    k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many to recommend.")] = 10,
     nodes: Nodes = None,
     column: Column = None,
     every: All = False,
