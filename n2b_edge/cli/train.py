@@ -60,6 +60,7 @@ def run(
     walk_length: Annotated[
         float | None, _setting("refined: mean steps to a positive. DeepWalk: nodes in a walk.")
     ] = None,
+    sharpness: Annotated[float | None, _setting("refined: the logit of equal codes in training.")] = None,
     depth: Annotated[int | None, _setting("refined, node2binary: levels of the community tree.")] = None,
     negatives: Annotated[int | None, _setting("Negatives for each positive pair.")] = None,
     rate: Annotated[float | None, _setting("The learning rate.")] = None,
@@ -87,6 +88,7 @@ def run(
     from firmware_export.runtime.n2b import parse_size
     from n2b_edge.graph.labels import read_labels
     from n2b_edge.graph.read import read_graph
+    from n2b_edge.model import Model
     from n2b_edge.training.progress import shown
     from n2b_edge.training.summary import summary
     from n2b_edge.training.train import check_options, fit
@@ -105,12 +107,21 @@ def run(
             raise N2BError("--save-floats and --output name the same file")
         if method == "node2binary":
             raise N2BError("node2binary learns bits directly, so it has no floats to save")
+    old = None if previous is None else Model(previous)
 
     with shown("training") as progress:
         read = read_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=graph_format)
         classes = None if labels is None else read_labels(labels, read, label_column)
         trained = fit(
-            read, bits=bits, method=method, seed=seed, threads=threads, labels=classes, progress=progress, **settings
+            read,
+            bits=bits,
+            method=method,
+            seed=seed,
+            threads=threads,
+            labels=classes,
+            previous=old,
+            progress=progress,
+            **settings,
         )
     file = budgets.fit(trained.model.file, size, names, links)
     write_file(output, file.raw)

@@ -85,13 +85,13 @@ def _neighbour(walks: Walks, node: int, share: np.uint64) -> int:
 def _walk(walks: Walks, node: int, onward: float, state: np.uint64, visited: NDArray[np.int32], count: int) -> None:
     """All walks advance together, so that their memory reads overlap. First steps are spread evenly over the links."""
     state, word = draw(state)
-    jitter = np.int64(word >> np.uint64(32))
+    jitter = np.int64(word >> np.uint64(48))
     firsts = min(count, max(1, int(count * (1 - onward) + (word & np.uint64(0xFFFF)) / 65536)))
     spacing = (1 << 32) // firsts
     for sample in range(firsts):
-        visited[sample] = _neighbour(walks, node, np.uint64(sample * spacing + (jitter * spacing >> 32)))
+        visited[sample] = _neighbour(walks, node, np.uint64(sample * spacing + (jitter * spacing >> 16)))
     spacing = ((count - 1) << 32) // max(1, count - firsts)
-    place = jitter * (spacing >> 16) >> 16
+    place = jitter * spacing >> 16
     for sample in range(firsts, count):
         state, word = draw(state)
         reached = _neighbour(walks, visited[np.uint32(min(sample - 1, place >> 32))], word >> np.uint64(32))
@@ -111,7 +111,15 @@ def _sigmoid(logits: Any) -> Any:
 
 @_helper
 def _meet(
-    node: int, old: Nodes, samples: Samples, start: int, count: int, label: float, weight: float, step: Step, scratch: Scratch
+    node: int,
+    old: Nodes,
+    samples: Samples,
+    start: int,
+    count: int,
+    label: float,
+    weight: float,
+    step: Step,
+    scratch: Scratch,
 ) -> float:
     """Add the samples' pull to the gradient, and return their summed error at full width."""
     width, stride = samples.words.shape
@@ -141,7 +149,14 @@ def _meet(
 
 @_kernel
 def descend(
-    turn: NDArray[np.int32], walks: Walks, old: Nodes, pool: Samples, step: Step, rows: NDArray[np.float32], new: Nodes, scratch: Scratch
+    turn: NDArray[np.int32],
+    walks: Walks,
+    old: Nodes,
+    pool: Samples,
+    step: Step,
+    rows: NDArray[np.float32],
+    new: Nodes,
+    scratch: Scratch,
 ) -> float:
     """Update `rows` and `new` for the nodes of `turn`, and return the sum of their mean errors on positives."""
     width, half = old.words.shape[1], len(pool.biases) // 2

@@ -13,9 +13,11 @@ from n2b_edge.embed.refiner import Plan, Refiner, packed
 from n2b_edge.embed.settings import check_ranges, setting
 from n2b_edge.graph.graph import Graph
 
+LOSS = "missed links"  # 1 - probability, as a mean over positives
 START_BIAS = -2.0
 _START_SIZE = 0.3
 _SMOOTHING = 1.5  # the neighbours' weight against a node's own row, after the last epoch
+_BIPARTITE_SMOOTHING = 0.5
 _SMOOTHED_SIZE = 0.7
 _START_SHARE = 0.25  # of the progress bar
 
@@ -43,7 +45,7 @@ class Settings(Numbers):
 
 
 class State(NamedTuple):
-    order: NDArray[np.intp]
+    tree: NDArray[np.int32]
     plan: Plan
 
 
@@ -52,23 +54,29 @@ def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embed
     begun = 0.0 if resume else _START_SHARE
     resume = resume or start(graph, options)
     assert resume.floats is not None and resume.biases is not None
-    rows, (order, plan), losses = resume.floats, resume.state, list(resume.losses["missed links"])
-    refiner = Refiner(graph, order, options.seed)
+    rows, (tree, plan), losses = resume.floats, resume.state, list(resume.losses[LOSS])
+    refiner = Refiner(graph, np.lexsort(tree[::-1]), options.seed)
     for epoch, (nodes, loss) in enumerate(refiner.epochs(rows, resume.biases, plan, len(losses)), 1):  # noqa: B007
         losses.append(loss)
         progress(begun + (1 - begun) * epoch / plan.epochs)
-    refiner.smooth(rows, _SMOOTHING, _SMOOTHED_SIZE)
-    return replace(resume, codes=packed(rows), biases=nodes.biases, losses={"missed links": losses})
+    finish(refiner, rows)
+    return replace(resume, codes=packed(rows), biases=nodes.biases, losses={LOSS: losses})
+
+
+def finish(refiner: Refiner, rows: NDArray[np.float32]) -> None:
+    """Averaging with the neighbours takes out much of a row's sampling noise."""
+    refiner.smooth(rows, _SMOOTHING if refiner.walks.hops == 1 else _BIPARTITE_SMOOTHING, _SMOOTHED_SIZE)
 
 
 def start(graph: Graph, options: EmbedOptions) -> Embedding:
     settings = Settings(**options.settings)
     tree = community_tree(graph, settings.depth, options.seed)
-    order = np.lexsort(tree[::-1])
-    rows = tree_rows(tree, options.bits, options.seed) if settings.start == "tree" else _node2binary_rows(graph, options)
-    Refiner(graph, order, options.seed).smooth(rows, 1.0, _START_SIZE)
+    rows = (
+        tree_rows(tree, options.bits, options.seed) if settings.start == "tree" else _node2binary_rows(graph, options)
+    )
+    Refiner(graph, np.arange(graph.node_count), options.seed).smooth(rows, 1.0, _START_SIZE)
     biases = np.full(graph.node_count, START_BIAS, np.float32)
-    return Embedding(packed(rows), biases, rows, {"missed links": []}, State(order, plan_for(graph, tree[0], settings)))
+    return Embedding(packed(rows), biases, rows, {LOSS: []}, State(tree, plan_for(graph, tree[0], settings)))
 
 
 def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -> Plan:
@@ -76,7 +84,9 @@ def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -
     branching = len(graph.indices) / np.count_nonzero(graph.degrees) - 1
     walk_length = settings.walk_length or 1 + min(7, 6 / max(branching, 0.1))
     sharpness = settings.sharpness or np.interp(modularity(graph, communities), (0.45, 0.9), (3.5, 7.5))
-    return Plan(settings.epochs, settings.rate, walk_length, float(sharpness), int(settings.negatives), not settings.walk_length)
+    return Plan(
+        settings.epochs, settings.rate, walk_length, float(sharpness), int(settings.negatives), not settings.walk_length
+    )
 
 
 def _node2binary_rows(graph: Graph, options: EmbedOptions) -> NDArray[np.float32]:

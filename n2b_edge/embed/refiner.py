@@ -49,7 +49,9 @@ class Refiner:
             for side in (0, 1)
         ]
 
-    def epochs(self, rows: NDArray[np.float32], biases: NDArray[np.float32], plan: Plan, first: int) -> Iterator[tuple[Nodes, float]]:
+    def epochs(
+        self, rows: NDArray[np.float32], biases: NDArray[np.float32], plan: Plan, first: int
+    ) -> Iterator[tuple[Nodes, float]]:
         """Moves `rows` in place. Yields the codes and biases, which the caller may edit, and the error on positives.
 
         `first` numbers the first epoch, so that a later run draws other samples.

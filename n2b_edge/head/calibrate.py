@@ -16,6 +16,7 @@ from n2b_edge.head.rounding import integer_head
 MIN_MEASURED = 20  # held-out links; a figure from fewer would be noise
 _MIN_ALARMS = 3  # held-out links that must lie below a threshold
 _PRIOR_SLOPE = 8.0  # logits per unit of cosine
+_PRIOR_EVEN = 0.92  # the quantile of non-links at which the odds are even
 _MIN_SLOPE = 0.25  # agreement never lowers the odds
 
 
@@ -23,7 +24,9 @@ def can_measure(split: Split) -> bool:
     return min(len(split.positives), len(split.uniform), len(split.hard)) >= MIN_MEASURED
 
 
-def calibrated_head(codes: NDArray[np.uint8], biases: NDArray[np.uint8], step: float, split: Split, strangers: Pairs) -> Head:
+def calibrated_head(
+    codes: NDArray[np.uint8], biases: NDArray[np.uint8], step: float, split: Split, strangers: Pairs
+) -> Head:
     """The logit is the log-odds of a link on an even mix of held-out links and `strangers`, which are non-links."""
 
     def ranks(pairs: Pairs) -> Floats:
@@ -31,7 +34,7 @@ def calibrated_head(codes: NDArray[np.uint8], biases: NDArray[np.uint8], step: f
         return cosines(codes, first, second) + step * biases[pairs].sum(axis=1, dtype=np.float64)
 
     links, others = ranks(split.positives), ranks(strangers)
-    even = float(np.quantile(others, 0.87)) if len(others) else 2 * step * float(biases.mean())
+    even = float(np.quantile(others, _PRIOR_EVEN)) if len(others) else 2 * step * float(biases.mean())
     design = (np.column_stack([values - even, np.ones(len(values))]) for values in (links, others))
     slope, offset = fit_logistic(*design, np.array([_PRIOR_SLOPE, 0]), np.array([0.2, 1.0]))
     slope = max(slope, _MIN_SLOPE)

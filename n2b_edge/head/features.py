@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 from n2b_edge.embed.embedding import Embedding
 from n2b_edge.graph.graph import Graph
 
+# In cosines per unit of each feature: what is used when no edge can be held out.
+PRIOR_MIX = np.array([0.09, 0.1, 0, 0, 0, 0, 0])
+
 
 def cosines(codes: NDArray[np.uint8], first: NDArray[np.integer], second: NDArray[np.integer]) -> NDArray[np.float32]:
     """Agreement of each pair of codes, from -1 to 1."""
@@ -38,4 +41,6 @@ def node_features(graph: Graph, embedding: Embedding) -> NDArray[np.float32]:
             around(learned[graph.indices]),
         ]
     )
-    return features - features[linked].mean(axis=0, dtype=np.float64).astype(np.float32)
+    features -= features[linked].mean(axis=0, dtype=np.float64)
+    features[~linked] = 0
+    return features

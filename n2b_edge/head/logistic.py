@@ -14,7 +14,10 @@ def fit_logistic(positives: Floats, negatives: Floats, prior: Floats, firmness: 
 
     def cost(weights: Floats) -> float:
         margins = signed @ weights
-        return shares @ (np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)) + firmness @ (weights - prior) ** 2 / 2
+        return (
+            shares @ (np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0))
+            + firmness @ (weights - prior) ** 2 / 2
+        )
 
     weights, lowest = prior, cost(prior)
     for _ in range(30):

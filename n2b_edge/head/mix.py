@@ -1,38 +1,65 @@
-"""Choosing how a node's features weigh against agreement."""
+"""Choosing how a node's features weigh against agreement: score = cosine + mix . (features[u] + features[v]).
+
+No one mix is best at everything. Against uniform non-links, and among a node's best candidates, popularity earns a
+large weight; against non-links of like degree it earns none. So each of the three is fitted, and they are blended.
+"""
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from n2b_edge.graph.split import Pairs, Split, linked
-from n2b_edge.head.features import cosines
+from n2b_edge.head.features import PRIOR_MIX, cosines
 from n2b_edge.head.logistic import Floats, fit_logistic
 from n2b_edge.head.probe import probe_model
 from n2b_edge.head.rounding import BiasScale, integer_head
 
-CANDIDATES = 100
+_UNIFORM_SHARE = 0.15
+_HARD_SHARE = 0.45
+_BIPARTITE_HARD_SHARE = 0.1  # users and items are there to be recommended
+_CANDIDATES = 50
+_RIVALS = 10  # candidates that each held-out link is set against
+_SLOPE = 8.0  # the prior's logits per unit of cosine
+_FIRMNESS = np.array([0.1, *[6.0] * len(PRIOR_MIX)])
+_TRUSTED_LINKS = 100  # with this many held out, the fit counts as much as the prior
 
 
 def fit_mix(codes: NDArray[np.uint8], features: NDArray[np.float32], split: Split) -> Floats:
-    count = features.shape[1]
-    prior = np.r_[0.06, 0.1, np.zeros(count - 2)]
-    if min(len(split.uniform), len(split.hard)) < 10:
-        return prior
+    if not min(len(split.positives), len(split.uniform), len(split.hard)):
+        return PRIOR_MIX
 
-    def rows(pairs: Pairs) -> Floats:
+    def design(pairs: Pairs) -> Floats:
         first, second = pairs.T
-        return np.column_stack([cosines(codes, first, second), features[first] + features[second], np.ones(len(pairs))])
+        sums = features.take(first, axis=0) + features.take(second, axis=0)
+        return np.column_stack([cosines(codes, first, second), sums, np.ones(len(pairs))])
 
-    firmness = np.r_[0.1, np.full(count, 30.0), 0.01]
-    fits = [fit_logistic(rows(split.positives), rows(pairs), np.r_[8, 8 * prior, -2], firmness) for pairs in (split.uniform, split.hard)]
-    uniform, hard = (fit[1:-1] / max(fit[0], 1) for fit in fits)
-    scale = BiasScale.spanning((uniform + hard) / 2, features)
-    model = probe_model(codes, scale.to_bytes(features, split.known.degrees), integer_head(8 * codes.shape[1], 8, 8 * scale.step), split)
-    top = model.top_k(split.queries, CANDIDATES, numba.get_num_threads())[0]
-    pairs = np.column_stack([np.repeat(split.queries, top.shape[1]), top.ravel()])
-    x = rows(pairs)[:, :-1].reshape(*top.shape, -1)
-    r, c = np.nonzero(linked(split.hidden, pairs).reshape(top.shape))
+    links = design(split.positives)
+    uniform, hard = (_per_cosine(links, design(pairs), _FIRMNESS) for pairs in (split.uniform, split.hard))
+    found, rivals = _contests(codes, features, (uniform + hard) / 2, split)
+    margins = design(found) - design(rivals)
+    ranking = _per_cosine(margins[::2], -margins[1::2], _RIVALS * _FIRMNESS)
+    hard_share = _HARD_SHARE if split.known.sides is None else _BIPARTITE_HARD_SHARE
+    blend = _UNIFORM_SHARE * uniform + hard_share * hard + (1 - _UNIFORM_SHARE - hard_share) * ranking
+    return PRIOR_MIX + (blend - PRIOR_MIX) * len(links) / (len(links) + _TRUSTED_LINKS)
+
+
+def _per_cosine(positives: Floats, negatives: Floats, firmness: Floats) -> Floats:
+    """Rows hold a cosine, the features and an intercept's column. Agreement keeps a positive weight, whatever fits."""
+    weights = fit_logistic(positives, negatives, _SLOPE * np.r_[1, PRIOR_MIX, 0], np.append(firmness, 0.01))
+    return weights[1:-1] / max(weights[0], 1)
+
+
+def _contests(
+    codes: NDArray[np.uint8], features: NDArray[np.float32], mix: Floats, split: Split
+) -> tuple[Pairs, Pairs]:
+    """Held-out links that are among their source's best candidates, each beside other candidates of that source."""
+    scale = BiasScale.spanning(mix, features)
+    head = integer_head(8 * codes.shape[1], _SLOPE, _SLOPE * scale.step)
+    model = probe_model(codes, scale.to_bytes(features, split.known.degrees), head, split)
+    top = model.top_k(split.queries, _CANDIDATES, numba.get_num_threads())[0]
+    pairs = np.stack(np.broadcast_arrays(split.queries[:, None], top), axis=-1).astype(np.int32)
+    rows, places = np.nonzero(linked(split.hidden, pairs.reshape(-1, 2)).reshape(top.shape))
     rng = np.random.default_rng(0)
-    d = (x[r, c][:, None] - x[r[:, None], rng.integers(0, top.shape[1], (len(r), 10))]).reshape(-1, count + 1)
-    fit = fit_logistic(d, -d, np.r_[8, 8 * prior], firmness[:-1] * 20)
-    return 0.2 * uniform + 0.35 * hard + 0.45 * fit[1:] / max(fit[0], 1)
+    counted = rng.random(len(rows)) * split.hidden.degrees[split.queries[rows]] < 10  # as recall at 10 weighs them
+    rows, places = np.repeat(rows[counted], _RIVALS), np.repeat(places[counted], _RIVALS)
+    return pairs[rows, places], pairs[rows, rng.integers((top >= 0).sum(axis=1)[rows])]

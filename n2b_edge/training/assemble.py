@@ -35,7 +35,9 @@ def renumbered(graph: Graph, places: NDArray[np.int32], names: Sequence[str], si
 def with_classes(heads: Sequence[Head], codes: NDArray[np.uint8], labels: Labels | None) -> tuple[Head, ...]:
     if labels is None:
         return tuple(heads)
-    return tuple(replace(head, classes=fit_class_head(codes[:, : head.bits // 8], labels, head.shift)) for head in heads)
+    return tuple(
+        replace(head, classes=fit_class_head(codes[:, : head.bits // 8], labels, head.shift)) for head in heads
+    )
 
 
 def newcomer_biases(biases: NDArray[np.uint8], degrees: NDArray[np.int64]) -> tuple[int, ...]:

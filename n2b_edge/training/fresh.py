@@ -8,6 +8,8 @@ import numpy as np
 
 from firmware_export.model.data import Head, nested_widths
 from firmware_export.model.encode import encode
+from n2b_edge.embed import refined
+from n2b_edge.embed.community_tree import community_tree
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.methods import load_method
 from n2b_edge.graph.graph import Graph, Labels
@@ -43,7 +45,10 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
 
     biases = fitted.scale.to_bytes(node_features(graph, embedding), graph.degrees)
     heads = with_classes(fitted.heads, embedding.codes, labels)
-    order = storage_order(embedding.codes, biases, graph.sides)
+    tree = (
+        embedding.state.tree if isinstance(embedding.state, refined.State) else community_tree(graph, 1, options.seed)
+    )
+    order = storage_order(tree[:1], embedding.codes, graph.sides)
     names, sides = [graph.names[node] for node in order.tolist()], None if graph.sides is None else graph.sides[order]
     stored = renumbered(replace(graph, weights=None, times=None), np.argsort(order).astype(np.int32), names, sides)
     notes = {"method": method, "edges": graph.edge_count, **fitted.notes}
@@ -61,7 +66,9 @@ def fit_heads(embedding: Embedding, split: Split, seed: int) -> Fitted:
         pool = np.flatnonzero(graph.degrees).astype(np.int32)
         strangers = non_edges(graph, pool, _MIN_STRANGERS, np.random.default_rng(seed))
     heads = tuple(
-        measured_head(calibrated_head(codes[:, : bits // 8], biases, scale.step, split, strangers), codes, biases, split)
+        measured_head(
+            calibrated_head(codes[:, : bits // 8], biases, scale.step, split, strangers), codes, biases, split
+        )
         for bits in nested_widths(8 * codes.shape[1])
     )
     notes: dict[str, Any] = {"held_out": len(split.positives)}

@@ -25,7 +25,9 @@ def check_trainable(graph: Graph, bits: int) -> None:
         raise N2BError("the graph has no edge between two different nodes, so there is nothing to learn from")
     needed, limit = memory_needed(graph.node_count, graph.edge_count, bits), memory_limit()
     if needed > limit:
-        fits = [width for width in range(32, bits, 32) if memory_needed(graph.node_count, graph.edge_count, width) <= limit]
+        fits = [
+            width for width in range(32, bits, 32) if memory_needed(graph.node_count, graph.edge_count, width) <= limit
+        ]
         remedy = f"--bits {fits[-1]} would fit" if fits else "use a smaller graph or a larger machine"
         raise N2BError(
             f"training {graph.node_count:,} nodes and {graph.edge_count:,} edges at {bits} bits needs about "

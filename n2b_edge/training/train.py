@@ -23,6 +23,7 @@ from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.limits import check_trainable
+from n2b_edge.training.update import check_continuable, train_update
 
 DEFAULT_BITS = 128
 
@@ -56,8 +57,17 @@ def train(
     read = read_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=format)
     if labels is not None and not isinstance(labels, Labels):
         labels = read_labels(labels, read, label_column)
+    old = None if previous is None else previous if isinstance(previous, Model) else Model(previous)
     model = fit(
-        read, bits=bits, method=method, seed=seed, threads=threads, labels=labels, progress=progress, **settings
+        read,
+        bits=bits,
+        method=method,
+        seed=seed,
+        threads=threads,
+        labels=labels,
+        previous=old,
+        progress=progress,
+        **settings,
     ).model
     cut = budgets.fit(model.file, size, names, links)
     return model if cut is model.file else Model(cut.raw)
@@ -71,16 +81,23 @@ def fit(
     seed: int = 0,
     threads: int | None = None,
     labels: Labels | None = None,
+    previous: Model | None = None,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Trained:
     """As `train` on a graph that is read already, keeping the embedding (losses, floats) beside the model."""
     check_options(bits, method, seed, threads, settings)
+    if previous is not None:
+        check_continuable(previous.file, bits, method)
+        bits = previous.bits
     options = EmbedOptions(int(bits or DEFAULT_BITS), int(seed), settings)
     check_trainable(graph, options.bits)
     report = progress or (lambda done: None)
     with _using(threads):
-        trained = train_fresh(graph, method, options, labels, report)
+        if previous is None:
+            trained = train_fresh(graph, method, options, labels, report)
+        else:
+            trained = train_update(graph, previous.file, options, labels, report)
     report(1.0)
     return trained
 

@@ -1,0 +1,98 @@
+"""Continuing from an earlier model on a newer graph, changing few of its bytes so that a patch is small."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firmware_export.errors import N2BError
+from firmware_export.model.data import Head, ModelData
+from firmware_export.model.encode import encode
+from firmware_export.model.file import ModelFile
+from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
+from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.graph.split import Split, linked, split_by
+from n2b_edge.head.calibrate import can_measure, measured_head
+from n2b_edge.head.references import references
+from n2b_edge.model import Model
+from n2b_edge.training.assemble import Trained, model_data, renumbered, with_classes
+from n2b_edge.training.retouch import retouch
+
+_MIN_HELD_OUT = 200  # with fewer, the earlier figures say more than new ones would
+_MAX_HELD_OUT = 20_000
+
+
+def check_continuable(old: ModelFile, bits: int | None, method: str) -> None:
+    if old.names is None or old.links is None:
+        raise N2BError("--from needs a model with its names and known links: use the one from before they were cut")
+    if bits not in (None, old.bits):
+        raise N2BError(f"--from keeps the earlier model's {old.bits} bits; leave out --bits, or train afresh")
+    if method != "refined":
+        raise N2BError("--from always continues with the method refined; leave out --method, or train afresh")
+
+
+def train_update(graph: Graph, file: ModelFile, options: EmbedOptions, labels: Labels | None, progress: Progress) -> Trained:
+    old = file.data()
+    places, stored = _aligned(graph, old)
+    assert old.links is not None
+    indptr = np.pad(old.links.indptr, (0, stored.node_count - file.nodes), "edge")
+    before = Graph(stored.names, indptr, old.links.indices)
+
+    heads, notes = old.heads, {**old.notes, "edges": graph.edge_count}
+    split = _hold_out_new_edges(stored, before, options.seed)
+    if len(split.positives) >= _MIN_HELD_OUT and can_measure(split):
+        trial, biases = retouch(split.known, before, file, options, lambda done: progress(0.45 * done))
+        heads = tuple(_remeasured(head, trial.codes, biases, split) for head in heads)
+        found = references(replace(trial, floats=None), biases, heads[-1], split)
+        notes |= {"held_out": len(split.positives), "references": found}
+        del trial
+    embedding, biases = retouch(stored, before, file, options, lambda done: progress(0.5 + 0.45 * done))
+
+    heads = with_classes(heads, embedding.codes[places], labels)
+    data = model_data(stored, embedding.codes, biases, heads, labels, notes)
+    data = replace(data, class_names=data.class_names or old.class_names, name_slots=old.name_slots)
+    order = np.full(stored.node_count, -1, np.int32)
+    order[places] = np.arange(graph.node_count)
+    assert embedding.floats is not None
+    in_graph_order = Embedding(embedding.codes[places], None, embedding.floats[places], embedding.losses)
+    return Trained(Model(encode(data)), in_graph_order, order)
+
+
+def _aligned(graph: Graph, old: ModelData) -> tuple[NDArray[np.int32], Graph]:
+    """Each node's index, which is its old one if it had one, and the graph over all old and new indices."""
+    assert old.names is not None
+    if (graph.sides is None) != (old.sides is None):
+        option = "--no-bipartite" if old.sides is None else "--bipartite"
+        raise N2BError(f"of the earlier model and this graph, only one is bipartite; pass {option}, or train afresh")
+    keys = [
+        names if sides is None else list(zip(names, sides.tolist(), strict=True))
+        for names, sides in ((old.names, old.sides), (graph.names, graph.sides))
+    ]
+    known = {key: index for index, key in enumerate(keys[0])}
+    places = np.array([known.get(key, -1) for key in keys[1]], np.int32)
+    added = np.flatnonzero(places < 0)
+    if len(added) == graph.node_count:
+        raise N2BError("the graph shares no node with the earlier model; check the file and its columns, or train afresh")
+    sides = None
+    if old.sides is not None and graph.sides is not None:
+        added = added[np.argsort(graph.sides[added] != old.sides[-1], kind="stable")]  # one more run at most
+        sides = np.append(old.sides, graph.sides[added])
+    places[added] = len(old.names) + np.arange(len(added))
+    return places, renumbered(graph, places, [*old.names, *(graph.names[node] for node in added)], sides)
+
+
+def _hold_out_new_edges(graph: Graph, before: Graph, seed: int) -> Split:
+    """Only new edges can test the model: its codes have seen the others."""
+    edges = graph.edges()
+    fresh = np.flatnonzero(~linked(before, edges) & (before.degrees[edges] > 0).all(axis=1))
+    hide = np.zeros(len(edges), bool)
+    hide[np.random.default_rng(seed).permutation(fresh)[: min(_MAX_HELD_OUT, len(fresh) // 2)]] = True
+    return split_by(graph, hide, seed)
+
+
+def _remeasured(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8], split: Split) -> Head:
+    """A rate too small for these held-out edges keeps its earlier threshold, as far as the order of rates allows."""
+    new = measured_head(head, codes, biases, split)
+    lowest = min(value for value in new.thresholds if value is not None)
+    kept = (None if value is None else min(value, lowest) for value in head.thresholds)
+    return replace(new, thresholds=tuple(old if now is None else now for now, old in zip(new.thresholds, kept, strict=True)))
