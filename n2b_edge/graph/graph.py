@@ -46,16 +46,20 @@ class Graph:
             keys = keys[order]
         is_new = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+        indptr = np.searchsorted(keys, np.arange(len(names) + 1, dtype=np.int64) << 32).astype(np.int64, copy=False)
+        indices = keys.astype(np.int32)
+        del keys
         if not is_new.all():
-            keys = keys[is_new]
+            indptr -= np.searchsorted(np.flatnonzero(~is_new), indptr)
+            indices = indices[is_new]
 
         def merged(values: NDArray[np.floating], how: np.ufunc) -> NDArray[np.floating]:
             return how.reduceat(np.tile(values[proper], 2)[order], np.flatnonzero(is_new))
 
         return cls(
             names,
-            np.searchsorted(keys, np.arange(len(names) + 1, dtype=np.int64) << 32).astype(np.int64),
-            keys.astype(np.int32),
+            indptr,
+            indices,
             None if weights is None else merged(weights, np.add).astype(np.float32),
             None if times is None else merged(times, np.minimum).astype(np.float64),
             sides,

@@ -34,7 +34,7 @@ def read_matrix(
         raise N2BError(f"{source} is not a two-dimensional matrix of real numbers")
     rows, columns = matrix.shape
     check_size(source, rows if rows == columns else rows + columns, matrix.nnz if sparse.issparse(matrix) else 0)
-    entries = sparse.coo_array(matrix, dtype=np.float64).tocsr()
+    entries = sparse.coo_array(matrix.astype(np.float64, copy=False)).tocsr()
     entries.eliminate_zeros()
     if np.isnan(entries.data).any():
         raise N2BError(f"{source} has entries that are not numbers; write 0 where there is no link")
@@ -75,6 +75,8 @@ def read_matlab(source: Input, request: Request) -> Listing:
         found = {name: value for name, value in loadmat(io.BytesIO(source.raw())).items() if name[0] != "_"}
         if "Problem" in found:  # the SuiteSparse collection wraps its matrix in a struct
             found = {"A": found["Problem"]["A"][0, 0]}
+        for value in found.values():
+            _check_indices(value)
     matrices = [name for name, value in found.items() if value.ndim == 2 and min(value.shape) > 1]
     square = [name for name in matrices if len(set(found[name].shape)) == 1]
     chosen = [name for name in MATLAB_GRAPHS if name in matrices][:1] or square or matrices
@@ -104,9 +106,14 @@ def read_npz(source: Input, request: Request) -> Listing:
 
     with parsing(source.name, "a sparse matrix from scipy's save_npz"):
         matrix = sparse.load_npz(io.BytesIO(source.raw()))
-        if hasattr(matrix, "check_format"):  # load_npz trusts the indices, and scipy's C++ would follow them
-            matrix.check_format(full_check=True)
+        _check_indices(matrix)
     return read_matrix(source.name, matrix, request, "scipy npz")
+
+
+def _check_indices(matrix: Any) -> None:
+    """scipy's loaders trust the indices in a file, and its compiled code would follow them out of bounds."""
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)
 
 
 def read_npy(source: Input, request: Request) -> Listing:

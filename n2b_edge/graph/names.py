@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
@@ -80,7 +81,7 @@ def index_names(source: str, parts: list[pa.Array]) -> tuple[list[str], NDArray[
         distinct, indices = _index_integers(parts)
         check_size(source, nodes=len(distinct))
         return from_numpy(distinct).cast(pa.large_string()).to_pylist(), indices, 0
-    text = pa.large_string() if sum(part.nbytes for part in parts) > 1 << 30 else pa.string()
+    text = pa.large_string() if sum(part.nbytes for part in parts) >= 1 << 31 else pa.string()
     encoded = pa.chunked_array([part.cast(text) for part in parts]).dictionary_encode()
     parts.clear()
     dictionary = encoded.chunks[-1].dictionary  # the chunks share it
@@ -88,7 +89,9 @@ def index_names(source: str, parts: list[pa.Array]) -> tuple[list[str], NDArray[
     indices = np.concatenate([to_numpy(chunk.indices, np.int32) for chunk in encoded.chunks])
     del encoded
     pa.default_memory_pool().release_unused()
-    return _merge_spellings(dictionary.to_pylist(), indices)
+    if pc.string_is_ascii(dictionary).false_count:
+        return _merge_spellings(dictionary.to_pylist(), indices)
+    return dictionary.to_pylist(), indices, 0
 
 
 def _index_integers(parts: list[pa.Array]) -> tuple[NDArray[np.integer], NDArray[np.int32]]:

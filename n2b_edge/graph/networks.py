@@ -61,7 +61,7 @@ def _choose_names(network: Network, sides: NDArray[np.uint8] | None) -> tuple[Se
         if all(names) and repeated(names, sides) is None:
             return names, [*notes, f"nodes are named by their {key}"]
         if any(names):
-            notes.append(f"not every node has a {key} of its own")
+            notes.append(f"the attribute {key} does not tell all nodes apart")
     return network.ids, [*notes, "nodes are named by their id"]
 
 

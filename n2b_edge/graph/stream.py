@@ -9,6 +9,7 @@ import re
 import select
 import sys
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -52,6 +53,7 @@ class Input:
         self._chunks = self._read(os.fspath(path), live)
         self.head = next(self._chunks, b"")
         self._blocks = self._cut()
+        self._kept: deque[Block] = deque()
 
     def raw(self) -> bytes:
         return b"".join([self.head, *self._chunks])
@@ -76,11 +78,14 @@ class Input:
 
     def blocks(self, keep: bool = False) -> Iterator[Block]:
         """The text from its start. Only after `keep`, which holds it all in memory, can it be taken again."""
-        first, rest = self._first, self._blocks
+        yield self._first
         if keep:
-            kept = list(rest)
-            self._blocks, rest = iter(kept), iter(kept)
-        return chain([first], rest)
+            self._kept.extend(self._blocks)
+            yield from self._kept
+            return
+        while self._kept:
+            yield self._kept.popleft()
+        yield from self._blocks
 
     def text(self) -> bytes:
         return b"".join(block.data for block in self.blocks(keep=True))

@@ -40,7 +40,7 @@ class Table:
 
     def find(self, wanted: Column) -> int:
         text = str(wanted).strip()
-        for fold in str, str.casefold:
+        for fold in str, str.casefold, lambda name: name.casefold().split(":")[0]:  # as in rating:float
             if found := [index for index, name in enumerate(self.header or []) if fold(name) == fold(text)]:
                 return found[0]
         if text.isdecimal() and 1 <= int(text) <= self.width:

@@ -99,10 +99,11 @@ class TextTable(Table):
 
     def _occurs_later(self, name: str, row: Row) -> bool:
         line, first = row
-        word = re.compile(rb"%s(?!\w)" % re.escape(name.replace('"', '""').encode()))
+        written = name.replace('"', '""').encode()
+        word = re.compile(rb"%s(?!\w)" % re.escape(written))
         for block in self._source.blocks(keep=True):
             data = block.data if block.line > line else block.data.split(b"\n", line - block.line + 1)[-1]
-            for match in word.finditer(data):
+            for match in word.finditer(data) if written in data else ():
                 text = data[data.rfind(b"\n", 0, match.start()) + 1 : data.index(b"\n", match.end()) + 1]
                 if any(name in fields and fields != first for _, fields in self._split(text.decode(), 1)):
                     return True

@@ -35,7 +35,12 @@ class Top:
             unknown = not any(map(self.knows, first)) and all(kind_of(cell) is Kind.TEXT for cell in first if cell)
             return (unknown and any(map(vocabulary.is_known, first))) or is_header(first, others, self.knows)
         names = {cell for row in others for cell in row}
-        verdict = is_header(first, others, lambda name: name in names or self.occurs_later(name, self.rows[index]))
+        sure = vocabulary.find_ends(first, vocabulary.SURE_ENDS)  # not worth holding the whole file for
+
+        def occurs(name: str) -> bool:
+            return name in names or (not sure and self.occurs_later(name, self.rows[index]))
+
+        verdict = is_header(first, others, occurs)
         return False if verdict is None and len(others) < len(body) else verdict  # a link that is listed twice
 
     def is_named(self, row: Fields) -> bool:

@@ -209,6 +209,7 @@ def test_what_is_dropped_is_counted(load):
     [
         ("a b 0.5\nb c 1e3\n", 3),
         ("from;to;Weight\na;b;0,5\nb;c;1000\n", "weight"),
+        ("x:token,y:token,rating:float\na,b,.5\nb,c,1000\n", "rating"),
         ("x,y,strength\na,b,.5\nb,c,1000\n", "strength"),
         ("a b {'weight': np.float64(0.5)}\nb c {'n': 1, 'weight': 1000}\n", "weight"),
         ("% sym posweighted\na b 0.5\nb c 1000\n", "weight"),
