@@ -16,11 +16,12 @@ from n2b_edge.embed.isomap import Matrix, isomap
 from n2b_edge.embed.lanes import LANES
 from n2b_edge.embed.quantising import quantise
 from n2b_edge.embed.settings import check_ranges, setting
-from n2b_edge.embed.skipgram import Corpus, Floats, Tables, new_table
+from n2b_edge.embed.skipgram import Floats, Tables, new_table
+from n2b_edge.embed.walk_pairs import Corpus
 from n2b_edge.graph.graph import Graph
 
-_START_LENGTH = 2.0  # of an Isomap row, about that of a trained one
-_RESUMED_SHARE = 0.5  # of the walks and of the rate, when the held-out edges come back
+_START_LENGTH = 1.0  # of an Isomap row: enough to last, and short of saturating the sigmoid
+_RESUMED_SHARE = 0.5  # of the walks, when the held-out edges come back
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Settings:
     walks: int = setting(10, 1, 10**4, "DeepWalk: walks from each node.")
     walk_length: int = setting(40, 2, 10**4, "DeepWalk: nodes in a walk.")
     window: int = setting(5, 1, 100, "DeepWalk: the most steps between a node and its context.")
-    edge_samples: int = setting(50, 1, 10**5, "LINE: samples of each edge.")
+    edge_samples: int = setting(100, 1, 10**5, "LINE: samples of each edge.")
     negatives: int = setting(5, 1, 1000, "Negatives for each pair.")
     rate: float = setting(0.025, 0, 0.25, "The first step size; it falls to 0.")
     threshold: int = setting(100, 2, 5000, "HARP and hybrid: contract until this many nodes have edges.")

@@ -12,6 +12,8 @@ from n2b_edge.graph.graph import Graph
 
 _SMALLEST_DIVISIBLE = 4  # no split of three connected nodes raises modularity
 _SEED_LIMIT = 2**31  # leidenalg passes its seed on as a C int
+_MOST_PASSES = 20
+_PASS_BUDGET = 10**6  # edges visited in one community, unless two passes visit more
 
 
 @dataclass(frozen=True)
@@ -64,5 +66,12 @@ def leiden_tree(graph: Graph, depth: int, seed: int, progress: Progress = lambda
 
 
 def _communities(part: igraph.Graph, seed: int) -> list[list[int]]:
+    """Leiden's passes until one gains nothing. Stopping at leidenalg's default of two costs classes half a point."""
     weights = "weight" if part.is_weighted() else None  # leidenalg ignores the attribute unless it is named
-    return list(leidenalg.find_partition(part, leidenalg.ModularityVertexPartition, weights=weights, seed=seed))
+    partition = leidenalg.ModularityVertexPartition(part, weights=weights)
+    optimiser = leidenalg.Optimiser()
+    optimiser.set_rng_seed(seed)
+    for _ in range(min(max(_PASS_BUDGET // max(part.ecount(), 1), 2), _MOST_PASSES)):
+        if optimiser.optimise_partition(partition, n_iterations=1) <= 0:
+            break
+    return list(partition)

@@ -37,7 +37,7 @@ class Settings:
     bias: float = setting(0.01, 0, 1000, "Lets bits with no votes flip now and then.")
     siblings: int = setting(0, 0, 10**9, "Siblings sampled for each node; 0 takes all.")
     max_pairs: int = setting(1_500_000, 1, 10**18, "Cap on ancestor pairs, and on sibling pairs.")
-    iterations: int = setting(300, 1, 10**6, "Rounds of voting and flipping.")
+    iterations: int = setting(100, 1, 10**6, "Rounds of voting and flipping.")
 
     __post_init__ = check_ranges
 

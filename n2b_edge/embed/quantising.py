@@ -19,7 +19,7 @@ def quantise(floats: Floats, graph: Graph, bits: int, rng: np.random.Generator) 
 
     A code wider than the rows is several rotations, end to end.
     """
-    rows = _directions(floats, graph)
+    rows = directions(floats, graph)
     linked = np.flatnonzero(graph.degrees)
     sample = rows[rng.permutation(linked)[:_SAMPLE_ROWS]]
     codes = np.empty((len(rows), bits // 8), np.uint8)
@@ -51,7 +51,7 @@ def random_rotation(size: int, rng: np.random.Generator) -> Floats:
         return np.linalg.qr(rng.standard_normal((size, size), np.float32))[0]
 
 
-def _directions(floats: Floats, graph: Graph) -> Floats:
+def directions(floats: Floats, graph: Graph) -> Floats:
     """Unit rows, centred; each side of a bipartite graph on its own, so that no bit is spent on telling them apart."""
     rows = floats / np.maximum(np.linalg.norm(floats, axis=1, keepdims=True), np.float32(1e-20))
     linked = graph.degrees > 0

@@ -8,7 +8,6 @@ can run at once, and the result is the same on any number of threads. A block's 
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numba
@@ -16,36 +15,24 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from n2b_edge.embed.coarsening import strengths
 from n2b_edge.embed.embedding import Progress
 from n2b_edge.embed.lanes import LANES, load, store, total, zeros
+from n2b_edge.embed.prefetch import prefetch
 from n2b_edge.embed.random import below, draw, stream
-from n2b_edge.embed.walk_pairs import Nodes, Walker, by_key, walk_pairs
+from n2b_edge.embed.walk_pairs import Corpus, Episode, Episodes, Nodes
 from n2b_edge.graph.graph import Graph
 
 Floats = NDArray[np.float32]
+Offsets = NDArray[np.int64]
 
-_PART_NODES = 1024  # a smaller part would be a poor source of negatives
-_MOST_PARTS = 16
-_EPISODE_PAIRS = 2**21
-_FEWEST_EPISODES = 20
-_NOISE_POWER = 0.75
 _PAIRS_PER_DRAW = 4  # consecutive pairs share their negatives, whose rows then stay in the cache
-_LOGITS = np.linspace(-8, 8, 1025)
+_FETCH_AHEAD = 3  # pairs
+_LINE_FLOATS = 16
+_PER_LOGIT = 64  # entries of the two tables
+_LOGITS = np.linspace(-8, 8, 16 * _PER_LOGIT + 1)
+_MIDDLE = len(_LOGITS) / 2
 _SIGMOID = (1 / (1 + np.exp(-_LOGITS))).astype(np.float32)
 _SOFTPLUS = np.logaddexp(0, _LOGITS).astype(np.float32)
-
-
-@dataclass(frozen=True)
-class Corpus:
-    """What to learn from, and how hard."""
-
-    walks: int  # in all
-    length: int
-    window: int
-    from_edges: bool  # walks start at a random edge's end, by weight, instead of at every node in turn
-    negatives: int
-    rate: float  # at first; it falls to 0
 
 
 class Tables(NamedTuple):
@@ -55,123 +42,97 @@ class Tables(NamedTuple):
     contexts: Floats
 
 
-class Noise(NamedTuple):
-    nodes: NDArray[np.int64]  # each as often as it is likely, by part and then by side
-    firsts: NDArray[np.int64]  # where 2 * part + side begins
-    sides: NDArray[np.uint8]
-
-
 def new_table(count: int, dimensions: int) -> Floats:
     """Zeros, with each row on cache lines of its own."""
-    memory = np.zeros(count * dimensions + 16, np.float32)
+    memory = np.zeros(count * dimensions + _LINE_FLOATS, np.float32)
     return memory[-memory.ctypes.data % 64 // 4 :][: count * dimensions].reshape(count, dimensions)
 
 
 def train(graph: Graph, tables: Tables, corpus: Corpus, rng: np.random.Generator, progress: Progress) -> list[float]:
     """Change the tables in place. Returns each episode's mean loss for a pair."""
-    linked = np.flatnonzero(graph.degrees).astype(np.int32)
-    if len(linked) == 0:
+    if not graph.edge_count:
         return []
-    strength = strengths(graph)
-    running = (
-        np.empty(0)
-        if graph.weights is None
-        else np.cumulative_sum(graph.weights / strength[graph.rows], include_initial=True)
-    )
-    walker = Walker(graph.indptr, graph.indices, running, corpus.length, corpus.window)
-    origins = _repeated(linked, strength[linked], 16) if corpus.from_edges else linked
-    origins = rng.permutation(origins)
-    noise_nodes = _repeated(linked, strength[linked] ** _NOISE_POWER, 4).astype(np.int64)
-    sides = np.zeros(graph.node_count, np.uint8) if graph.sides is None else graph.sides
-    part_count = min(_MOST_PARTS, 1 << max(len(linked) // _PART_NODES, 1).bit_length() - 1)
-    pair_count = corpus.walks * corpus.length * min(corpus.window + 1, corpus.length - 1)
-    episodes = min(max(pair_count // max(_EPISODE_PAIRS, 4 * len(linked)), _FEWEST_EPISODES), corpus.walks)
-    seed = int(rng.integers(2**63))
+    source = Episodes(graph, corpus, rng)
     losses = []
     with ThreadPoolExecutor(numba.get_num_threads()) as threads:
-
-        def prepare(episode: int) -> tuple[Nodes, NDArray[np.int64], Noise]:
-            parts = np.random.default_rng([seed, episode]).integers(part_count, size=graph.node_count, dtype=np.uint8)
-            walks = np.arange(corpus.walks * episode // episodes, corpus.walks * (episode + 1) // episodes)
-            pairs, firsts = walk_pairs(walker, origins[walks % len(origins)], parts, part_count, seed, episode, 0)
-            keys = (2 * parts + sides).astype(np.int32)[noise_nodes]
-            return pairs, firsts, Noise(*by_key(noise_nodes, keys, 2 * part_count), sides)
-
-        upcoming = threads.submit(prepare, 0)
-        for episode in range(episodes):
-            pairs, firsts, noise = upcoming.result()
-            if episode + 1 < episodes:
-                upcoming = threads.submit(prepare, episode + 1)
-            loss = 0.0
-            for turn, gap in enumerate(rng.permutation(part_count).tolist()):
-                rate = corpus.rate * (1 - (episode + (turn + 0.5) / part_count) / episodes)
-                step = (tables, pairs, firsts, noise, corpus.negatives, rate, seed, episode)
-                jobs = [
-                    threads.submit(_descend, part, part ^ gap, *step)
-                    for part in range(part_count)
-                    if part <= part ^ gap
-                ]
+        upcoming = threads.submit(source.episode, 0)
+        for number in range(source.count):
+            episode, loss = upcoming.result(), 0.0
+            if number + 1 < source.count:
+                upcoming = threads.submit(source.episode, number + 1)
+            # For any one gap, each part is in just one of the couples (part, part XOR gap).
+            for turn, gap in enumerate(rng.permutation(source.parts).tolist()):
+                rate = corpus.rate * (1 - (number + (turn + 0.5) / source.parts) / source.count)
+                couples = [(part, part ^ gap) for part in range(source.parts) if part <= part ^ gap]
+                jobs = [threads.submit(_descend, tables, episode, *two, corpus.negatives, rate) for two in couples]
                 loss += sum(job.result() for job in jobs)
-            losses.append(loss / max(len(pairs), 1))
-            progress((episode + 1) / episodes)
+            losses.append(loss / len(episode.pairs))
+            progress((number + 1) / source.count)
     return losses
 
 
-def _repeated(nodes: Nodes, weights: NDArray[np.float64], mean: int) -> Nodes:
-    """Each node in proportion to its weight, and at least once."""
-    return np.repeat(nodes, np.maximum(np.rint(mean * weights / weights.mean()), 1).astype(np.int64))
+@njit(inline="always", cache=True)
+def _fetch_row(table: Floats, offset: int) -> None:
+    for lane in range(0, table.shape[1], _LINE_FLOATS):
+        prefetch(table, offset + lane)
+
+
+@njit(inline="always", cache=True)
+def _learn_pair(centres: Floats, contexts: Floats, centre: int, others: Offsets, rate: float, steps: Floats) -> float:
+    """One step on the rows at these offsets: a centre's, its context's and its negatives'. Returns their loss."""
+    loss = np.float32(0)
+    for at in range(len(others)):
+        other = others[at]
+        products = zeros()
+        for lane in range(0, centres.shape[1], LANES):
+            products = products + load(centres, centre + lane) * load(contexts, other + lane)
+        wrongness = total(products) * np.float32(_PER_LOGIT if at else -_PER_LOGIT)
+        index = np.uint32(min(np.float32(len(_SIGMOID) - 1), max(np.float32(0), wrongness + np.float32(_MIDDLE))))
+        counts = np.float32((at == 0) | ((other != others[0]) & (other != centre)))
+        steps[at] = _SIGMOID[index] * np.float32(-rate if at else rate) * counts
+        loss += _SOFTPLUS[index] * counts
+    for lane in range(0, centres.shape[1], LANES):
+        row = moved = load(centres, centre + lane)
+        for at in range(len(others)):
+            other_row = load(contexts, others[at] + lane)
+            moved = moved + other_row * steps[at]
+            store(contexts, others[at] + lane, other_row + row * steps[at])
+        store(centres, centre + lane, moved)
+    return loss
+
+
+@njit(cache=True, _nrt=False)
+def _learn_run(
+    tables: Tables, pairs: Nodes, first: int, last: int, others: Offsets, rate: float, steps: Floats
+) -> float:
+    """The pairs from `first` to `last` - 1, against the negatives in `others[1:]`."""
+    centres, contexts = tables
+    width, loss = centres.shape[1], 0.0
+    for pair in range(first, last):
+        ahead = min(pair + _FETCH_AHEAD, len(pairs) - 1)
+        _fetch_row(centres, pairs[ahead, 0] * width)
+        _fetch_row(contexts, pairs[ahead, 1] * width)
+        others[0] = pairs[pair, 1] * width
+        loss += _learn_pair(centres, contexts, pairs[pair, 0] * width, others, rate, steps)
+    return loss
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _descend(
-    first_part: int,
-    second_part: int,
-    tables: Tables,
-    pairs: Nodes,
-    firsts: NDArray[np.int64],
-    noise: Noise,
-    negatives: int,
-    rate: float,
-    seed: int,
-    episode: int,
-) -> float:
+def _descend(tables: Tables, episode: Episode, part: int, other_part: int, negatives: int, rate: float) -> float:
     """Stochastic gradient descent on the blocks between two parts. Returns the sum of their pairs' losses."""
-    centres, contexts = tables
-    width, part_count = centres.shape[1], len(noise.firsts) // 2
-    drawn = np.empty((2, 1 + negatives), np.int64)  # for each side: the offsets of the context's row and its negatives'
-    steps = np.empty(1 + negatives, np.float32)
+    pairs, noise, group_count = episode.pairs, episode.noise, len(episode.noise_firsts) - 1
+    others, steps = np.empty(1 + negatives, np.int64), np.empty(1 + negatives, np.float32)
     loss = 0.0
-    for half in range(1 if first_part == second_part else 2):
-        part = first_part if half else second_part
-        block = (first_part + second_part - part) * part_count + part
-        state = stream(seed, episode, 1 + block)
-        uses = np.zeros(2, np.int64)
-        for pair in range(firsts[block], firsts[block + 1]):
-            centre, context = np.int64(pairs[pair, 0]) * width, pairs[pair, 1]
-            side = noise.sides[context]
-            if uses[side] % _PAIRS_PER_DRAW == 0:
-                low, high = noise.firsts[2 * part + side], noise.firsts[2 * part + side + 1]
+    for _ in range(1 if part == other_part else 2):
+        for group in (2 * other_part, 2 * other_part + 1):
+            block = part * group_count + group
+            low, high, end = episode.noise_firsts[group], episode.noise_firsts[group + 1], episode.firsts[block + 1]
+            state = stream(episode.seed, 0, block)
+            for first in range(episode.firsts[block], end, _PAIRS_PER_DRAW):
                 for at in range(1, 1 + negatives):
                     state, word = draw(state)
-                    drawn[side, at] = noise.nodes[low + below(word, high - low)] * width
-            uses[side] += 1
-            drawn[side, 0] = np.int64(context) * width
-            for at in range(1 + negatives):
-                other = drawn[side, at]
-                products = zeros()
-                for lane in range(0, width, LANES):
-                    products = products + load(centres, centre + lane) * load(contexts, other + lane)
-                wrongness = total(products) * np.float32(64 if at else -64)
-                index = np.uint32(min(max(wrongness + np.float32(512.5), np.float32(0)), np.float32(1024)))
-                counts = at == 0 or (other != drawn[side, 0] and other != centre)
-                steps[at] = _SIGMOID[index] * np.float32(-rate if at else rate) * np.float32(counts)
-                loss += _SOFTPLUS[index] * np.float32(counts)
-            for lane in range(0, width, LANES):
-                row = moved = load(centres, centre + lane)
-                for at in range(1 + negatives):
-                    offset = drawn[side, at] + lane
-                    other_row = load(contexts, offset)
-                    moved = moved + other_row * steps[at]
-                    store(contexts, offset, other_row + row * steps[at])
-                store(centres, centre + lane, moved)
+                    others[at] = noise[low + below(word, high - low)] * tables.contexts.shape[1]
+                    _fetch_row(tables.contexts, others[at])
+                loss += _learn_run(tables, pairs, first, min(first + _PAIRS_PER_DRAW, end), others, rate, steps)
+        part, other_part = other_part, part
     return loss
