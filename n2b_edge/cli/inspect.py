@@ -1,6 +1,7 @@
 """`n2b-edge inspect`."""
 
 import json
+import sys
 from typing import Annotated
 
 import typer
@@ -28,4 +29,5 @@ def run(
 
     loaded = load_graph(graph, columns=columns, bipartite=bipartite, weight=weight, time=time, format=format)
     facts = describe(loaded, load_labels(labels, loaded.graph, label_column) if labels else None)
-    print(json.dumps(facts, indent=2) if as_json else as_text(facts))
+    text = json.dumps(facts, indent=2) if as_json else as_text(facts)
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="backslashreplace"))  # UTF-8, whatever the locale

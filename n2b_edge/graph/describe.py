@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from n2b_edge.graph.fields import shown
 from n2b_edge.graph.labels import LoadedLabels
-from n2b_edge.graph.read import LoadedGraph, counted, printable
+from n2b_edge.graph.read import LoadedGraph, counted, dropped, printable
 from n2b_edge.graph.sides import components
 
 
@@ -69,34 +69,31 @@ def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "columns", " and ".join(map(printable, facts["columns"]))
     names = f", such as {', '.join(map(shown, facts['first_names']))}" if facts["nodes"] else ""
     yield "nodes", f"{facts['nodes']:,}{names}"
-    yield "edges", f"{facts['edges']:,} of {facts['listed_edges']:,} listed; at most {facts['largest_degree']:,} a node"
+    yield "edges", "{edges:,} of {listed_edges:,} listed; at most {largest_degree:,} a node".format_map(facts)
     alone = f"; {counted(facts['isolated_nodes'], 'node')} with no edge" if facts["isolated_nodes"] else ""
     yield "components", f"{facts['components']:,}; the largest has {counted(facts['largest_component'], 'node')}{alone}"
-    yield (
-        "bipartite",
-        "{:,} and {:,} nodes: {}".format(*sides, facts["bipartite_because"]) if (sides := facts["sides"]) else "no",
-    )
+    sides = "{sides[0]:,} and {sides[1]:,} nodes: {bipartite_because}"
+    yield "bipartite", sides.format_map(facts) if facts["bipartite"] else "no"
     for measure in "weights", "times":
         if facts[measure]:
             yield measure, "{:.15g} to {:.15g}".format(*facts[measure])
-    dropped = {"loop": facts["self_loops"], "repeat": facts["repeats"], "zero-weight link": facts["zero_weights"]}
-    yield "dropped", ", ".join(counted(count, what) for what, count in dropped.items() if count) or "nothing"
-    unused = facts["ignored_columns"]
-    yield (
-        "ignored",
-        "direction" + (f"; column{'s' * (len(unused) > 1)} {_some([*map(printable, unused)])}" if unused else ""),
-    )
+    yield "dropped", dropped(facts["self_loops"], facts["repeats"], facts["zero_weights"]) or "nothing"
+    unused = [printable(name) for name in facts["ignored_columns"]]
+    yield "ignored", f"direction; column{'s' * (len(unused) > 1)} {_some(unused)}" if unused else "direction"
     for note in facts["notes"]:
         yield "note", note
-    if labels := facts.get("labels"):
-        parts = [
-            counted(labels["nodes"], "node")
-            + (f", from column {printable(labels['column'])}" if labels["column"] else "")
-        ]
-        if labels["nodes_with_several"]:
-            parts.append(f"{labels['nodes_with_several']:,} with several classes")
-        if labels["names_not_in_graph"]:
-            parts.append(f"{counted(labels['names_not_in_graph'], 'name')} not in the graph")
-        yield "labels", "; ".join(parts)
-        largest = sorted(labels["class_sizes"].items(), key=lambda item: -item[1])
-        yield "classes", f"{labels['classes']:,}: {_some([f'{shown(name)} ({size:,})' for name, size in largest], 5)}"
+    if "labels" in facts:
+        yield from _label_lines(facts["labels"])
+
+
+def _label_lines(labels: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    parts = [counted(labels["nodes"], "node")]
+    if labels["column"]:
+        parts[0] += f", from column {printable(labels['column'])}"
+    if labels["nodes_with_several"]:
+        parts.append(f"{labels['nodes_with_several']:,} with several classes")
+    if labels["names_not_in_graph"]:
+        parts.append(f"{counted(labels['names_not_in_graph'], 'name')} not in the graph")
+    yield "labels", "; ".join(parts)
+    largest = sorted(labels["class_sizes"].items(), key=lambda item: -item[1])
+    yield "classes", f"{labels['classes']:,}: {_some([f'{shown(name)} ({size:,})' for name, size in largest], 5)}"

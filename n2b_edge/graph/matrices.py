@@ -1,7 +1,10 @@
 """Adjacency matrices: in memory, and as Matrix Market, MATLAB, npz and npy files."""
 
 import io
+import pickle
 import re
+import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,6 +21,10 @@ from n2b_edge.graph.values import read_weights
 
 MATLAB_GRAPHS = ("network", "A", "adj", "adjacency")
 MATLAB_CLASSES = ("group", "label", "labels", "Label")
+LOADMAT = """
+import io, pickle, sys, scipy.io
+pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer)
+"""
 
 
 def read_matrix(
@@ -69,10 +76,9 @@ def read_matrix_market(source: Input, request: Request) -> Listing:
 
 def read_matlab(source: Input, request: Request) -> Listing:
     from scipy import sparse
-    from scipy.io import loadmat
 
     with parsing(source.name, "MATLAB"):
-        found = {name: value for name, value in loadmat(io.BytesIO(source.raw())).items() if name[0] != "_"}
+        found = {name: value for name, value in _load_matlab(source.raw()).items() if name[0] != "_"}
         if "Problem" in found:  # the SuiteSparse collection wraps its matrix in a struct
             found = {"A": found["Problem"]["A"][0, 0]}
         for value in found.values():
@@ -90,6 +96,14 @@ def read_matlab(source: Input, request: Request) -> Listing:
     nodes = len(listing.names)
     attributes = {name: _classes(value, nodes) for name, value in classes.items() if nodes in value.shape}
     return replace(listing, node_attributes=attributes)
+
+
+def _load_matlab(data: bytes) -> dict[str, Any]:
+    """In a process of its own, because one wrong byte in a file can crash scipy's reader."""
+    done = subprocess.run([sys.executable, "-P", "-c", LOADMAT], input=data, capture_output=True, check=False)
+    if done.returncode:
+        raise ValueError((done.stderr.decode(errors="replace").splitlines() or ["it is damaged"])[-1])
+    return pickle.loads(done.stdout)
 
 
 def _classes(matrix: Any, nodes: int) -> Sequence[Any]:

@@ -38,10 +38,6 @@ class LoadedGraph:
     def side_sizes(self) -> list[int] | None:
         return None if self.graph.sides is None else np.bincount(self.graph.sides, minlength=2).tolist()
 
-    def dropped(self) -> str:
-        counts = {"loop": self.loops, "repeat": self.repeats, "zero-weight link": self.weightless}
-        return ", ".join(counted(count, what) for what, count in counts.items() if count)
-
     def summary(self) -> str:
         """One line, for commands that go on to use the graph."""
         parts = [f"{counted(self.graph.node_count, 'node')} and {counted(self.graph.edge_count, 'edge')}"]
@@ -49,13 +45,18 @@ class LoadedGraph:
             parts[0] += " from columns {} and {}".format(*map(printable, self.columns))
         if sizes := self.side_sizes():
             parts.append("bipartite, {:,} and {:,}".format(*sizes))
-        if self.dropped():
-            parts.append(f"dropped {self.dropped()}")
+        if lost := dropped(self.loops, self.repeats, self.weightless):
+            parts.append(f"dropped {lost}")
         return f"{self.source}: {'; '.join(parts)}"
 
 
 def counted(count: int, what: str) -> str:
     return f"{count:,} {what}{'s' * (count != 1)}"
+
+
+def dropped(loops: int, repeats: int, weightless: int) -> str:
+    counts = {"loop": loops, "repeat": repeats, "zero-weight link": weightless}
+    return ", ".join(counted(count, what) for what, count in counts.items() if count)
 
 
 def printable(text: str) -> str:

@@ -178,6 +178,12 @@ def npz_with_an_index_out_of_range():
     return written(np.savez, ..., **parts)
 
 
+def matlab_with_an_unknown_type():
+    data = bytearray(written(scipy.io.savemat, ..., {"A": MATRIX * 1.0}))
+    data[-MATRIX.size * 8 - 8] = 255
+    return bytes(data)
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
@@ -197,6 +203,7 @@ def npz_with_an_index_out_of_range():
         (written(np.savez, ..., edges=MATRIX), "save_npz"),
         (npz_with_an_index_out_of_range(), "save_npz"),
         (written(scipy.io.savemat, ..., {"X": MATRIX, "Y": MATRIX}), "which of"),
+        (matlab_with_an_unknown_type(), "as MATLAB"),
         ("*Vertices 4000000000\n", "the limit is"),
         ("%%MatrixMarket matrix coordinate pattern general\n4000000000 4000000000 1\n1 2\n", "the limit is"),
         ("%%MatrixMarket matrix coordinate pattern general\n5 5 9000000000\n1 2\n", "the limit is"),

@@ -18,6 +18,12 @@ def test_text_says_what_was_dropped_and_prints_no_control_codes(saved):
     assert "1 loop, 1 repeat" in text and "direction; column note" in text and "\x1b" not in text
 
 
+def test_any_name_prints_in_an_ascii_locale(saved, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert "'Zoë'" in cli("inspect", saved("Zoë,bob\n")).stdout
+
+
 def test_a_bad_row_stops_training_before_it_starts(saved, tmp_path):
     done = cli("train", saved("1 2\n3\n2 3\n"), cwd=tmp_path, ok=False)
     assert "line 2: only one field" in done.stderr and not (tmp_path / "model.n2b").exists()
