@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from firmware_export.csv_text import FORMULA, unguard
 from firmware_export.runtime import n2b
 from n2b_edge.cli.output import NEEDS_QUOTES, Output, csv_cell, score_cells
+from n2b_edge.graph.arrow import from_buffers, from_numpy, from_strings, text_buffers
 from n2b_edge.graph.queries import read_nodes, read_pairs
 from n2b_edge.model import Model
 
@@ -22,29 +23,12 @@ _HITS_PER_BATCH = 1 << 18
 _SPECIAL_BYTES = b' ",\r\n\t=+-@'  # a name without these is written as it is
 
 
-def _strings(text: bytes | NDArray[np.uint8], offsets: NDArray[np.integer]) -> pa.Array:
-    # Built from buffers here and in _take, because pyarrow.array imports pandas wherever that is installed.
-    buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(text)]
-    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
-
-
-def _strings_of(texts: list[str]) -> pa.Array:
-    encoded = [text.encode() for text in texts]
-    return _strings(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
-
-
 def _take(strings: pa.Array, places: NDArray[np.integer]) -> pa.Array:
-    indices = np.ascontiguousarray(places, np.int64)
-    return strings.take(pa.Array.from_buffers(pa.int64(), len(indices), [None, pa.py_buffer(indices)]))
-
-
-def _offsets(strings: pa.Array) -> Indices:
-    return np.frombuffer(strings.buffers()[1], np.uint32, len(strings) + 1, 4 * strings.offset)
+    return strings.take(from_numpy(places))
 
 
 def _text(strings: pa.Array) -> memoryview:
-    offsets = _offsets(strings)
-    return memoryview(strings.buffers()[2])[offsets[0] : offsets[-1]]
+    return text_buffers(strings)[1].data
 
 
 def _csv_cells(names: pa.Array) -> pa.Array:
@@ -53,7 +37,7 @@ def _csv_cells(names: pa.Array) -> pa.Array:
         return names
     is_special = pc.match_substring_regex(names, f"{FORMULA}|{NEEDS_QUOTES}")
     distinct = names.filter(is_special).dictionary_encode()
-    cells = _strings_of([csv_cell(name) for name in distinct.dictionary.to_pylist()]).take(distinct.indices)
+    cells = from_strings([csv_cell(name) for name in distinct.dictionary.to_pylist()]).take(distinct.indices)
     return pc.replace_with_mask(names, is_special, cells)
 
 
@@ -69,10 +53,9 @@ class Answers:
         """Unless `strict`, an unknown name gives NO_NODE."""
         model, nodes = self.model, np.full(len(names), n2b.NO_NODE, np.uint32)
         if model.parts & (n2b.HAS_NAMES | n2b.HAS_NAME_HASHES):
-            text, offsets = names.buffers()[2].address, _offsets(names).ctypes.data
-            model.call(
-                model.c.n2b_find_many, model.handle, text, offsets, len(nodes), n2b.SIDES.index(side), nodes.ctypes.data
-            )
+            offsets, text = text_buffers(names)
+            arguments = text.ctypes.data, offsets.ctypes.data, len(nodes), n2b.SIDES.index(side), nodes.ctypes.data
+            model.call(model.c.n2b_find_many, model.handle, *arguments)
         for row in np.flatnonzero(nodes == n2b.NO_NODE).tolist():  # a guarded name from our own CSV, or an @index
             node = (model.index if strict else model.find)(unguard(names[row].as_py()), side)
             nodes[row] = n2b.NO_NODE if node is None else node
@@ -81,7 +64,7 @@ class Answers:
     @cached_property
     def _names(self) -> pa.Array:
         text = self.model.file.name_text
-        return _strings(*text) if text else _strings_of(self.model.names)
+        return from_buffers(*text) if text else from_strings(self.model.names)
 
     def _write(self, labels: list[pa.Array], scores: NDArray[np.int32]) -> None:
         """Rows of names, each followed by a logit and a probability."""
@@ -90,8 +73,8 @@ class Answers:
         if self.output.is_terminal:
             rows = zip(*(column.to_pylist() for column in labels), strict=True)
             return self.output.write((*row, *cells[place]) for row, place in zip(rows, places, strict=True))
-        endings = _take(_strings_of([f"{logit},{probability}\n" for logit, probability in cells]), places)
-        comma = _strings_of([","])[0]
+        endings = _take(from_strings([f"{logit},{probability}\n" for logit, probability in cells]), places)
+        comma = from_strings([","])[0]
         self.output.write_csv(_text(pc.binary_join_element_wise(*map(_csv_cells, labels), endings, comma)))
 
     def _pairs(
@@ -146,7 +129,7 @@ class Answers:
 
     def recommend(self, path: Path | None, column: str | None, side: str | None, k: int) -> None:
         k = self.model.clamp(k)
-        ranks = _strings_of([str(rank + 1) for rank in range(k)])
+        ranks = from_strings([str(rank + 1) for rank in range(k)])
         for names, nodes in self.sources(path, column, side, k):
             targets, logits = self.model.top_k(nodes, k, self.threads)
             rows, places = np.nonzero(targets >= 0)

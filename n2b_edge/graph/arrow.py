@@ -18,8 +18,11 @@ def from_strings(values: Sequence[str]) -> pa.StringArray:
         encoded = [value.encode() for value in values]
     except UnicodeEncodeError as error:
         raise N2BError(f"the name {error.object[:40]!a} is not valid Unicode; correct it") from None
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(len(values), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+    return from_buffers(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
+
+
+def from_buffers(text: bytes | NDArray[np.uint8], offsets: NDArray[np.integer]) -> pa.StringArray:
+    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(text))
 
 
 def from_numpy(values: NDArray[Any]) -> pa.Array:
