@@ -8,6 +8,7 @@ from n2b_edge.evaluate.results import ClassResult, LinkResult, Setup
 
 _FEW_LINKS = 200
 _POOR_CALIBRATION = 0.1
+_SPARSE_DEGREE = 10
 
 
 def link_measures(k: int) -> dict[str, str]:
@@ -54,11 +55,12 @@ def _drift(model: LinkResult, setup: Setup) -> Iterator[str]:
     if not model.alarms:
         yield f"{model.scorer} has no alarm thresholds: the graph is too small for training to set any."
     if missed := next((alarm for alarm in model.alarms if excessive(alarm.target, alarm.false_alarms)), None):
+        cuts_paths = setup.split == "random" and 2 * setup.edges < _SPARSE_DEGREE * setup.nodes
         links = "later" if setup.split == "time" else "hidden"
         yield (
             f"{model.scorer} raises more false alarms than it was set for: its {missed.target:g}% threshold flags "
             f"{missed.false_alarms:.1f}% of the {links} links."
-        ) + " On a sparse graph, hiding cuts paths; compare --keep-connected." * (setup.split == "random")
+        ) + " On a sparse graph, hiding cuts paths; compare --keep-connected." * cuts_paths
     if (error := model.calibration_error or 0) > _POOR_CALIBRATION and setup.scored_edges >= _FEW_LINKS:
         yield f"The probabilities of {model.scorer} are off by {error:.2f} on average here; trust only their order."
 
