@@ -61,6 +61,9 @@ def run(
         float | None, _setting("refined: mean steps to a positive. DeepWalk: nodes in a walk.")
     ] = None,
     sharpness: Annotated[float | None, _setting("refined: the logit of equal codes in training.")] = None,
+    repulsion: Annotated[float | None, _setting("refined: what one positive's negatives weigh together.")] = None,
+    smoothing: Annotated[int | None, _setting("refined: rounds of averaging with the neighbours.")] = None,
+    hub_discount: Annotated[float | None, _setting("refined: walks weigh a neighbour by degree^-N.")] = None,
     depth: Annotated[int | None, _setting("refined, node2binary: levels of the community tree.")] = None,
     negatives: Annotated[int | None, _setting("Negatives for each positive pair.")] = None,
     rate: Annotated[float | None, _setting("The learning rate.")] = None,

@@ -18,7 +18,6 @@ from n2b_edge.embed.lanes import LANES, add_where, clip, distances, load, signs,
 from n2b_edge.embed.random import below, draw, stream
 
 MAX_POSITIVES = 320  # of one node in one epoch
-_REPULSION = 10.0  # what the negatives drawn for one positive weigh together
 _BIAS_RATE = 0.3
 
 # Without reference counting, which would be an atomic operation on every array handed to a helper.
@@ -51,6 +50,7 @@ class Step(NamedTuple):
     onward: float  # the chance that a walk goes on
     sharpness: float
     negatives: int  # for each positive
+    repulsion: float  # what those weigh together
     prefixes: NDArray[np.float32]  # entry j weighs the loss of the code cut after word j
 
 
@@ -176,7 +176,7 @@ def descend(
 
         window = walks.sides[node] * half + below(word, half - negatives)
         missed = _meet(node, old, met, 0, positives, 1.0, 1.0, step, scratch)
-        surplus = _meet(node, old, pool, window, negatives, 0.0, _REPULSION / step.negatives, step, scratch)
+        surplus = _meet(node, old, pool, window, negatives, 0.0, step.repulsion / step.negatives, step, scratch)
 
         for j in range(width):
             at = (np.int64(node) * width + j) * LANES

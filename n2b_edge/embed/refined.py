@@ -30,6 +30,9 @@ class Numbers:
     depth: int = setting(2, 1, 16, "Levels of the community tree.")
     negatives: int = setting(2, 1, 16, "Negatives for each positive.")
     rate: float = setting(0.6, 0.001, 4, "The first step size.")
+    repulsion: float = setting(10.0, 0.1, 1000, "What one positive's negatives weigh together.")
+    smoothing: int = setting(1, 0, 16, "Rounds of averaging with the neighbours, after the last epoch.")
+    hub_discount: float = setting(0.0, 0, 2, "A walk weighs each neighbour by its degree to minus this power.")
 
 
 @dataclass(frozen=True)
@@ -51,15 +54,17 @@ class State(NamedTuple):
 
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:
     """Resuming takes over the earlier result's floats, which can be most of the memory in use."""
+    settings = Settings(**options.settings)
     begun = 0.0 if resume else _START_SHARE
-    resume = resume or start(graph, options)
+    resume = resume or _start(graph, options, settings)
     assert resume.floats is not None and resume.biases is not None
     rows, (tree, plan), losses = resume.floats, resume.state, list(resume.losses[LOSS])
-    refiner = Refiner(graph, np.lexsort(tree[::-1]), options.seed)
+    refiner = Refiner(_discounted(graph, settings.hub_discount), np.lexsort(tree[::-1]), options.seed)
     for epoch, (nodes, loss) in enumerate(refiner.epochs(rows, resume.biases, plan, len(losses)), 1):  # noqa: B007
         losses.append(loss)
         progress(begun + (1 - begun) * epoch / plan.epochs)
-    finish(refiner, rows)
+    for _ in range(settings.smoothing):
+        finish(refiner, rows)
     return replace(resume, codes=packed(rows), biases=nodes.biases, losses={LOSS: losses})
 
 
@@ -68,25 +73,34 @@ def finish(refiner: Refiner, rows: NDArray[np.float32]) -> None:
     refiner.smooth(rows, _SMOOTHING if refiner.walks.hops == 1 else _BIPARTITE_SMOOTHING, _SMOOTHED_SIZE)
 
 
-def start(graph: Graph, options: EmbedOptions) -> Embedding:
-    settings = Settings(**options.settings)
-    tree = community_tree(graph, settings.depth, options.seed)
-    rows = (
-        tree_rows(tree, options.bits, options.seed) if settings.start == "tree" else _node2binary_rows(graph, options)
+def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -> Plan:
+    """A sparse graph needs long walks. Where communities are weak, a sharp score would fit the noise in the links."""
+    branching = len(graph.indices) / np.count_nonzero(graph.degrees) - 1
+    return Plan(
+        epochs=settings.epochs,
+        rate=float(settings.rate),
+        walk_length=settings.walk_length or 1 + min(7, 6 / max(branching, 0.1)),
+        sharpness=float(settings.sharpness or np.interp(modularity(graph, communities), (0.45, 0.9), (3.5, 7.5))),
+        negatives=int(settings.negatives),
+        repulsion=float(settings.repulsion),
+        shorten=not settings.walk_length,
     )
+
+
+def _start(graph: Graph, options: EmbedOptions, settings: Settings) -> Embedding:
+    tree = community_tree(graph, settings.depth, options.seed)
+    from_tree = settings.start == "tree"
+    rows = tree_rows(tree, options.bits, options.seed) if from_tree else _node2binary_rows(graph, options)
     Refiner(graph, np.arange(graph.node_count), options.seed).smooth(rows, 1.0, _START_SIZE)
     biases = np.full(graph.node_count, START_BIAS, np.float32)
     return Embedding(packed(rows), biases, rows, {LOSS: []}, State(tree, plan_for(graph, tree[0], settings)))
 
 
-def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -> Plan:
-    """A sparse graph needs long walks. Where communities are weak, a sharp score would fit the noise of single links."""
-    branching = len(graph.indices) / np.count_nonzero(graph.degrees) - 1
-    walk_length = settings.walk_length or 1 + min(7, 6 / max(branching, 0.1))
-    sharpness = settings.sharpness or np.interp(modularity(graph, communities), (0.45, 0.9), (3.5, 7.5))
-    return Plan(
-        settings.epochs, settings.rate, walk_length, float(sharpness), int(settings.negatives), not settings.walk_length
-    )
+def _discounted(graph: Graph, power: float) -> Graph:
+    if not power:
+        return graph
+    discounts = np.maximum(graph.degrees, 1).astype(np.float32)[graph.indices] ** np.float32(-power)
+    return replace(graph, weights=discounts if graph.weights is None else discounts * graph.weights)
 
 
 def _node2binary_rows(graph: Graph, options: EmbedOptions) -> NDArray[np.float32]:

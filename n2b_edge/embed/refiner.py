@@ -28,6 +28,7 @@ class Plan:
     walk_length: float
     sharpness: float
     negatives: int
+    repulsion: float
     shorten: bool = True  # long walks lay the graph out, and short ones then sort each neighbourhood
 
 
@@ -66,7 +67,16 @@ class Refiner:
                 done = epoch / plan.epochs
                 length = 1 + (plan.walk_length - 1) * (1 - plan.shorten * (1 - _LAST_WALK) * done)
                 rate = plan.rate * (1 - (1 - _LAST_RATE) * done)
-                step = Step(self.seed, first + epoch, rate, 1 - 1 / length, plan.sharpness, plan.negatives, prefixes)
+                step = Step(
+                    self.seed,
+                    first + epoch,
+                    rate,
+                    1 - 1 / length,
+                    plan.sharpness,
+                    plan.negatives,
+                    plan.repulsion,
+                    prefixes,
+                )
                 pool = self._pool(old, rng)
                 jobs = [
                     threads.submit(descend, turn, self.walks, old, pool, step, rows, new, scratch_for(bits))

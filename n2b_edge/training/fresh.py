@@ -22,6 +22,8 @@ from n2b_edge.head.rounding import BiasScale
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, renumbered, with_classes
 from n2b_edge.training.order import storage_order
+from n2b_edge.training.progress import part
+from n2b_edge.training.walk_choice import settings_for_classes
 
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 20_000
@@ -37,11 +39,16 @@ class Fitted:
 
 def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels | None, progress: Progress) -> Trained:
     embed = load_method(method, options.settings)
+    begun = 0.0
+    if labels is not None and method == "refined":
+        begun = 0.5
+        options = replace(options, settings=settings_for_classes(graph, labels, options, part(progress, 0, begun)))
+    progress = part(progress, begun, 1)
     count = min(MAX_HELD_OUT, int(HELD_OUT_SHARE * graph.edge_count))
     split = random_split(graph, count, options.seed, spare_share=0.5)
-    embedding = embed(split.known, options, lambda done: progress(0.5 * done))
+    embedding = embed(split.known, options, part(progress, 0, 0.5))
     fitted = fit_heads(embedding, split, options.seed)
-    embedding = embed(graph, options, lambda done: progress(0.55 + 0.4 * done), embedding)
+    embedding = embed(graph, options, part(progress, 0.55, 0.95), embedding)
 
     biases = fitted.scale.to_bytes(node_features(graph, embedding), graph.degrees)
     heads = with_classes(fitted.heads, embedding.codes, labels)
@@ -52,6 +59,8 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
     names, sides = [graph.names[node] for node in order.tolist()], None if graph.sides is None else graph.sides[order]
     stored = renumbered(replace(graph, weights=None, times=None), np.argsort(order).astype(np.int32), names, sides)
     notes = {"method": method, "edges": graph.edge_count, **fitted.notes}
+    if options.settings:
+        notes["settings"] = {name: np.asarray(value).item() for name, value in sorted(options.settings.items())}
     data = model_data(stored, embedding.codes[order], biases[order], heads, labels, notes)
     return Trained(Model(encode(data)), embedding, order)
 

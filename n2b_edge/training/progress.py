@@ -1,4 +1,4 @@
-"""What the command shows while it trains."""
+"""Reporting progress, and what the command shows while it trains."""
 
 import sys
 from collections.abc import Iterator
@@ -7,6 +7,11 @@ from contextlib import contextmanager
 from numba.core import event
 
 from n2b_edge.embed.embedding import Progress
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """For a stage that takes the whole from `start` to `end`."""
+    return lambda done: progress(start + (end - start) * done)
 
 
 class _CompileNotice(event.Listener):

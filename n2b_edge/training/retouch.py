@@ -19,12 +19,9 @@ _CODE_ALLOWANCE = 0.4
 _BIAS_ALLOWANCE = 0.1
 _WARM_EPOCHS = 6
 _OLD_SIZE = 0.7
-_NP = 1.0
-_REACH = 3
+_REACH = 3  # links across which a change stirs other nodes
 _DECAY = 0.8
-_MIN = 0.0
-_ANCHOR = 0.0
-_RATE = 1.0
+_STILL = 0.02  # a node stirred less than this keeps its code
 
 
 def retouch(
@@ -36,22 +33,29 @@ def retouch(
     novelty = changes / np.maximum(changes + kept, 1)  # the share of a node's links, old and new, that has changed
     room = old.size * changes.sum() / max(len(before.indices), 1)
 
-    own = novelty
-    for _ in range(_REACH):
-        novelty = np.maximum(novelty, _DECAY * np.bincount(graph.rows, novelty[graph.indices], graph.node_count) / np.maximum(graph.degrees, 1))
-    embedding = _relearned(graph, old.codes, novelty <= _MIN, options, progress)
+    stirred = _spread(graph, novelty)
+    embedding = _relearned(graph, old.codes, stirred < _STILL, options, progress)
     assert embedding.floats is not None
     codes = embedding.codes
     flipped = np.unpackbits(codes[: old.nodes] ^ old.codes, axis=1, bitorder="little")
     worth = (np.abs(embedding.floats[: old.nodes]) * flipped).reshape(old.nodes, -1, 8).sum(axis=2)
-    worth *= (novelty * (graph.degrees > 0))[: old.nodes, None] ** _NP
+    worth *= (stirred * (graph.degrees > 0))[: old.nodes, None]
     np.copyto(codes[: old.nodes], old.codes, where=~_largest(worth, int(_CODE_ALLOWANCE * room)))
 
     biases = _biases_on_old_scale(graph, embedding, old.biases, novelty)
-    worth = np.abs(biases[: old.nodes] - old.biases.astype(np.float32)) * np.sqrt(novelty[: old.nodes])
+    worth = np.abs(biases[: old.nodes] - old.biases.astype(np.float32)) * np.sqrt(stirred[: old.nodes])
     changed = _largest(worth, int(_BIAS_ALLOWANCE * room)) | (graph.degrees[: old.nodes] == 0)
     np.copyto(biases[: old.nodes], old.biases, where=~changed)
     return embedding, biases
+
+
+def _spread(graph: Graph, novelty: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A node with few links has to follow a neighbour that moves."""
+    rows = graph.rows
+    for _ in range(_REACH):
+        around = np.bincount(rows, novelty[graph.indices], graph.node_count) / np.maximum(graph.degrees, 1)
+        novelty = np.maximum(novelty, _DECAY * around)
+    return novelty
 
 
 def _relearned(
@@ -62,8 +66,6 @@ def _relearned(
     plan = refined.plan_for(graph, tree[0], refined.Settings(**options.settings))
     rows = tree_rows(tree, options.bits, options.seed) * np.float32(0.01)
     rows[: len(old_codes)] = np.unpackbits(old_codes, axis=1, bitorder="little") * np.float32(2 * _OLD_SIZE) - _OLD_SIZE
-    anchor = rows[: len(old_codes)].copy()
-    plan = replace(plan, rate=plan.rate * _RATE)
     held_rows, held_words = rows[still], packed(rows[still]).view(np.uint32)
     refiner = Refiner(graph, np.arange(graph.node_count), options.seed)
 
@@ -74,7 +76,6 @@ def _relearned(
     losses = []
     for nodes, loss in refiner.epochs(rows, biases, plan, _WARM_EPOCHS):
         nodes.words[still] = held_words
-        rows[: len(old_codes)] += anchor * _ANCHOR * (1 - len(losses) / plan.epochs)
         losses.append(loss)
         progress(len(losses) / plan.epochs)
     rows[still] = held_rows

@@ -16,6 +16,7 @@ from n2b_edge.head.calibrate import can_measure, measured_head
 from n2b_edge.head.references import references
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, renumbered, with_classes
+from n2b_edge.training.progress import part
 from n2b_edge.training.retouch import retouch
 
 _MIN_HELD_OUT = 200  # with fewer, the earlier figures say more than new ones would
@@ -31,8 +32,12 @@ def check_continuable(old: ModelFile, bits: int | None, method: str) -> None:
         raise N2BError("--from always continues with the method refined; leave out --method, or train afresh")
 
 
-def train_update(graph: Graph, file: ModelFile, options: EmbedOptions, labels: Labels | None, progress: Progress) -> Trained:
+def train_update(
+    graph: Graph, file: ModelFile, options: EmbedOptions, labels: Labels | None, progress: Progress
+) -> Trained:
     old = file.data()
+    if old.notes.get("method") == "refined":  # such as a walk length that labels chose
+        options = replace(options, settings={**old.notes.get("settings", {}), **options.settings})
     places, stored = _aligned(graph, old)
     assert old.links is not None
     indptr = np.pad(old.links.indptr, (0, stored.node_count - file.nodes), "edge")
@@ -41,12 +46,12 @@ def train_update(graph: Graph, file: ModelFile, options: EmbedOptions, labels: L
     heads, notes = old.heads, {**old.notes, "edges": graph.edge_count}
     split = _hold_out_new_edges(stored, before, options.seed)
     if len(split.positives) >= _MIN_HELD_OUT and can_measure(split):
-        trial, biases = retouch(split.known, before, file, options, lambda done: progress(0.45 * done))
+        trial, biases = retouch(split.known, before, file, options, part(progress, 0, 0.45))
         heads = tuple(_remeasured(head, trial.codes, biases, split) for head in heads)
         found = references(replace(trial, floats=None), biases, heads[-1], split)
         notes |= {"held_out": len(split.positives), "references": found}
         del trial
-    embedding, biases = retouch(stored, before, file, options, lambda done: progress(0.5 + 0.45 * done))
+    embedding, biases = retouch(stored, before, file, options, part(progress, 0.5, 0.95))
 
     heads = with_classes(heads, embedding.codes[places], labels)
     data = model_data(stored, embedding.codes, biases, heads, labels, notes)
@@ -72,7 +77,9 @@ def _aligned(graph: Graph, old: ModelData) -> tuple[NDArray[np.int32], Graph]:
     places = np.array([known.get(key, -1) for key in keys[1]], np.int32)
     added = np.flatnonzero(places < 0)
     if len(added) == graph.node_count:
-        raise N2BError("the graph shares no node with the earlier model; check the file and its columns, or train afresh")
+        raise N2BError(
+            "the graph shares no node with the earlier model; check the file and its columns, or train afresh"
+        )
     sides = None
     if old.sides is not None and graph.sides is not None:
         added = added[np.argsort(graph.sides[added] != old.sides[-1], kind="stable")]  # one more run at most
@@ -95,4 +102,6 @@ def _remeasured(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8],
     new = measured_head(head, codes, biases, split)
     lowest = min(value for value in new.thresholds if value is not None)
     kept = (None if value is None else min(value, lowest) for value in head.thresholds)
-    return replace(new, thresholds=tuple(old if now is None else now for now, old in zip(new.thresholds, kept, strict=True)))
+    return replace(
+        new, thresholds=tuple(old if now is None else now for now, old in zip(new.thresholds, kept, strict=True))
+    )
