@@ -11,6 +11,9 @@ against flipping a 1. A node reads the last iteration's codes, writes only its o
 its own random stream, so nodes can be taken in any order, on any thread.
 """
 
+# numba's stubs know neither intrinsics nor _nrt=False, which keeps reference counting out of inner loops.
+# mypy: disable-error-code="call-arg, call-overload, var-annotated, arg-type"
+
 from typing import NamedTuple
 
 import numpy as np

@@ -78,8 +78,7 @@ class Recipe:
         losses: list[float] = []
         for level in reversed(range(len(corpora))):
             done, share = sum(corpus.walks for corpus in corpora[level + 1 :]) / work, corpora[level].walks / work
-            report = lambda part, done=done, share=share: progress(done + share * part)  # noqa: E731
-            losses += skipgram.train(levels.graphs[level], tables, corpora[level], rng, report)
+            losses += skipgram.train(levels.graphs[level], tables, corpora[level], rng, _part(progress, done, share))
             if level:
                 supernodes = levels.supernodes[level - 1]
                 tables = self._tables(tables.centres[supernodes], tables.contexts[supernodes])
@@ -92,7 +91,9 @@ class Recipe:
         return Corpus(walks, settings.walk_length, settings.window, False, settings.negatives, settings.rate)
 
     def _start(self, graph: Graph, dimensions: int, rng: np.random.Generator) -> Floats:
-        rows = (rng.random((graph.node_count, dimensions), np.float32) * 2 - 1) / dimensions
+        rows = rng.random((graph.node_count, dimensions), np.float32)
+        rows -= 0.5
+        rows *= 2 / dimensions
         if self.placement and graph.edge_count:
             placed = self.placement(graph, dimensions)
             rows[graph.degrees > 0] += placed * _START_LENGTH / np.sqrt((placed**2).sum(axis=1).mean())
@@ -105,6 +106,10 @@ class Recipe:
         second[:] = contexts
         first[:] = centres
         return Tables(first, second)
+
+
+def _part(progress: Progress, start: float, share: float) -> Progress:
+    return lambda done: progress(start + share * done)
 
 
 deepwalk = Recipe(first_order=False)

@@ -39,7 +39,8 @@ class Settings:
     max_pairs: int = setting(1_500_000, 1, 10**18, "Cap on ancestor pairs, and on sibling pairs.")
     iterations: int = setting(100, 1, 10**6, "Rounds of voting and flipping.")
 
-    __post_init__ = check_ranges
+    def __post_init__(self) -> None:
+        check_ranges(self)
 
 
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:

@@ -7,6 +7,9 @@ their two ends; a pair's negatives come from its context's part. Blocks that sha
 can run at once, and the result is the same on any number of threads. A block's rows also fit the cache better.
 """
 
+# numba's stubs know neither intrinsics nor _nrt=False, which keeps reference counting out of inner loops.
+# mypy: disable-error-code="call-arg, call-overload, var-annotated"
+
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -78,7 +81,9 @@ def _fetch_row(table: Floats, offset: int) -> None:
 
 
 @njit(inline="always", cache=True)
-def _learn_pair(centres: Floats, contexts: Floats, centre: int, others: Offsets, rate: float, steps: Floats) -> float:
+def _learn_pair(
+    centres: Floats, contexts: Floats, centre: int, others: Offsets, rate: float, steps: Floats
+) -> np.float32:
     """One step on the rows at these offsets: a centre's, its context's and its negatives'. Returns their loss."""
     loss = np.float32(0)
     for at in range(len(others)):
@@ -113,7 +118,7 @@ def _learn_run(
         _fetch_row(centres, pairs[ahead, 0] * width)
         _fetch_row(contexts, pairs[ahead, 1] * width)
         others[0] = pairs[pair, 1] * width
-        loss += _learn_pair(centres, contexts, pairs[pair, 0] * width, others, rate, steps)
+        loss += float(_learn_pair(centres, contexts, pairs[pair, 0] * width, others, rate, steps))
     return loss
 
 

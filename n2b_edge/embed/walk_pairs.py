@@ -115,7 +115,7 @@ def _walk_pairs(
     for place in range(length):
         for walk in range(len(starts)):
             state, word = draw(state)
-            centre, window = walks[place, walk], 1 + below(word, walker.window)
+            centre, window = walks[place, walk], 1 + int(below(word, walker.window))
             for other in range(max(place - window, 0), min(place + window + 1, length)):
                 if other != place:
                     context = walks[other, walk]
