@@ -1,5 +1,6 @@
 """`n2b-edge train`."""
 
+import gc
 import io
 import shlex
 import sys
@@ -26,6 +27,26 @@ _METHODS = "refined, node2binary, deepwalk, line, harp-deepwalk, harp-line, hybr
 
 def _setting(text: str) -> Any:
     return typer.Option(help=text, metavar="N", show_default=False)
+
+
+def _load_libraries() -> None:
+    """Loading takes longer than training a small graph, so leave out what two libraries import and training never uses.
+
+    igraph takes pyplot, for drawing, and numba takes scipy.linalg, for compiling matrix products. Both do without.
+    """
+    unused = [name for name in ("matplotlib", "scipy.linalg") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
+    gc.disable()
+    try:
+        import igraph  # noqa: F401
+        from numba.core.registry import cpu_target
+
+        cpu_target.target_context.refresh()
+    finally:
+        for name in unused:
+            del sys.modules[name]
+        gc.freeze()  # neither later collections nor the one at exit need visit all that
+        gc.enable()
 
 
 def run(
@@ -81,16 +102,15 @@ def run(
     threshold: Annotated[int | None, _setting("HARP, hybrid: contract until this many nodes have edges.")] = None,
 ) -> None:
     """Learn a code for each node of a graph, and write the model."""
-    # igraph would import pyplot for its drawing, which takes longer than training a small graph.
-    sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]
+    _load_libraries()
     import numpy as np
 
     from firmware_export.errors import N2BError
     from firmware_export.files import check_output, write_file
     from firmware_export.model import budget as budgets
     from firmware_export.runtime.n2b import parse_size
-    from n2b_edge.graph.labels import read_labels
-    from n2b_edge.graph.read import read_graph
+    from n2b_edge.graph.labels import load_labels
+    from n2b_edge.graph.read import load_graph
     from n2b_edge.model import Model
     from n2b_edge.training.progress import shown
     from n2b_edge.training.summary import summary
@@ -112,9 +132,15 @@ def run(
             raise N2BError("node2binary learns bits directly, so it has no floats to save")
     old = None if previous is None else Model(previous)
 
+    loaded = load_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=graph_format)
+    print(loaded.summary(), *(f"note: {note}" for note in loaded.notes), sep="\n", file=sys.stderr)
+    read, classes = loaded.graph, None
+    if labels is not None:
+        found = load_labels(labels, read, label_column)
+        classes = found.labels
+        strangers = f"; {found.strangers:,} names are not in the graph" * bool(found.strangers)
+        print(f"{labels}: {len(classes.classes):,} classes on {len(classes.nodes):,} nodes{strangers}", file=sys.stderr)
     with shown("training") as progress:
-        read = read_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=graph_format)
-        classes = None if labels is None else read_labels(labels, read, label_column)
         trained = fit(
             read,
             bits=bits,

@@ -14,7 +14,6 @@ from n2b_edge.graph.split import Split
 from n2b_edge.head.probe import probe_model
 from n2b_edge.model import Model
 
-_RERANKED = 50
 _CHUNK = 4096
 
 
@@ -24,6 +23,7 @@ class FloatRows:
 
     rows: NDArray[np.float32]
     model: Model
+    reranked: int = 50
 
     def logits(self, sources: Any, targets: Any) -> NDArray[np.float64]:
         cosines = np.empty(len(sources))
@@ -37,7 +37,7 @@ class FloatRows:
         return (score + head.intercept) / 2**head.shift
 
     def top_k(self, sources: Any, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        top = self.model.top_k(sources, max(k, _RERANKED))[0]
+        top = self.model.top_k(sources, max(k, self.reranked))[0]
         logits = self.logits(np.repeat(sources, top.shape[1]), top.ravel()).reshape(top.shape)
         logits[top < 0] = -np.inf
         best = np.argsort(-logits, axis=1, kind="stable")[:, :k]

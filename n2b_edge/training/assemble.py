@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,10 +22,24 @@ class Trained:
     embedding: Embedding  # its rows follow the graph's node indices, not the model's
     order: NDArray[np.int32]  # the graph's node at each of the model's indices; -1 for one that the graph has lost
 
-    @property
+    @cached_property
     def places(self) -> NDArray[np.int32]:
         """The model's index of each of the graph's nodes."""
         return np.argsort(self.order)[-len(self.embedding.codes) :].astype(np.int32)
+
+
+@dataclass(frozen=True)
+class ByGraphIndex:
+    """A trained model as a scorer over the graph's node indices."""
+
+    trained: Trained
+
+    def logits(self, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.float32]:
+        return self.trained.model.logits(self.trained.places[sources], self.trained.places[targets])
+
+    def top_k(self, sources: NDArray[np.int32], k: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        top, logits = self.trained.model.top_k(self.trained.places[sources], k, numba.get_num_threads())
+        return np.where(top < 0, -1, self.trained.order[top]), logits
 
 
 def renumbered(graph: Graph, places: NDArray[np.int32], names: Sequence[str], sides: NDArray[np.uint8] | None) -> Graph:
