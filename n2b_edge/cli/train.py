@@ -108,13 +108,13 @@ def run(
     from firmware_export.errors import N2BError
     from firmware_export.files import check_output, write_file
     from firmware_export.model import budget as budgets
-    from firmware_export.runtime.n2b import parse_size
     from n2b_edge.graph.labels import load_labels
     from n2b_edge.graph.read import load_graph
     from n2b_edge.model import Model
+    from n2b_edge.training.limits import check_budget
     from n2b_edge.training.progress import shown
     from n2b_edge.training.summary import summary
-    from n2b_edge.training.train import check_options, fit
+    from n2b_edge.training.train import budget_bytes, check_options, fit
 
     declared = [parameter.name or "" for parameter in context.command.params]
     given = {name: context.params[name] for name in declared[declared.index("epochs") :]}
@@ -122,7 +122,7 @@ def run(
     if walk_length is not None and walk_length.is_integer():
         settings["walk_length"] = int(walk_length)
     check_options(bits, method, seed, threads, settings)
-    size = None if budget is None else parse_size(budget)
+    size = budget_bytes(budget, names)
     check_output(output, graph, labels, previous)
     if save_floats is not None:
         check_output(save_floats, graph, labels, previous)
@@ -135,6 +135,7 @@ def run(
     loaded = load_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=graph_format)
     print(loaded.summary(), *(f"note: {note}" for note in loaded.notes), sep="\n", file=sys.stderr)
     read, classes = loaded.graph, None
+    check_budget(read, size)
     if labels is not None:
         found = load_labels(labels, read, label_column)
         classes = found.labels

@@ -17,6 +17,7 @@ MIN_MEASURED = 20  # held-out links; a figure from fewer would be noise
 _MIN_ALARMS = 3  # held-out links that must lie below a threshold
 _PRIOR_SLOPE = 8.0  # logits per unit of cosine
 _PRIOR_EVEN = 0.92  # the quantile of non-links at which the odds are even
+_LEAST_EVEN = 0.1  # and the least cosine there, for nodes of average bias
 _MIN_SLOPE = 0.25  # agreement never lowers the odds
 
 
@@ -34,7 +35,9 @@ def calibrated_head(
         return cosines(codes, first, second) + step * biases[pairs].sum(axis=1, dtype=np.float64)
 
     links, others = ranks(split.positives), ranks(strangers)
-    even = float(np.quantile(others, _PRIOR_EVEN)) if len(others) else 2 * step * float(biases.mean())
+    even = _LEAST_EVEN + 2 * step * float(biases.mean())
+    if len(others):
+        even = max(even, float(np.quantile(others, _PRIOR_EVEN)))
     design = (np.column_stack([values - even, np.ones(len(values))]) for values in (links, others))
     slope, offset = fit_logistic(*design, np.array([_PRIOR_SLOPE, 0]), np.array([0.2, 1.0]))
     slope = max(slope, _MIN_SLOPE)

@@ -6,6 +6,7 @@ from pathlib import Path
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
 
+_LEAST_NODE_BYTES = 5
 _CGROUP_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 
 
@@ -32,4 +33,14 @@ def check_trainable(graph: Graph, bits: int) -> None:
         raise N2BError(
             f"training {graph.node_count:,} nodes and {graph.edge_count:,} edges at {bits} bits needs about "
             f"{needed / 2**30:.1f} GiB of memory, and this machine has {limit / 2**30:.1f}; {remedy}"
+        )
+
+
+def check_budget(graph: Graph, budget: int | None) -> None:
+    """Only what is plain before training; the exact size, and the options that would fit, are known after it."""
+    least = graph.node_count * _LEAST_NODE_BYTES
+    if budget is not None and budget < least:
+        raise N2BError(
+            f"codes and biases alone need {least:,} bytes even at 32 bits: {least - budget:,} over the budget of "
+            f"{budget:,}. Raise the budget, or use a graph with fewer nodes."
         )

@@ -21,7 +21,7 @@ from n2b_edge.graph.read import read_graph
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.fresh import train_fresh
-from n2b_edge.training.limits import check_trainable
+from n2b_edge.training.limits import check_budget, check_trainable
 from n2b_edge.training.update import check_continuable, train_update
 
 DEFAULT_BITS = 128
@@ -52,9 +52,11 @@ def train(
     The arguments are those of `n2b-edge train`. `bits` is 128 unless `previous`, a model to continue from, sets it.
     `settings` go to the method, as `epochs=40`. `progress` is told the share done; nothing is printed.
     """
-    size = parse_size(budget) if isinstance(budget, str) else budget
+    check_options(bits, method, seed, threads, settings)
+    size = budget_bytes(budget, names)
     read = read_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=format)
-    if labels is not None and not isinstance(labels, Labels):
+    check_budget(read, size)
+    if labels is not None:
         labels = read_labels(labels, read, label_column)
     old = None if previous is None else previous if isinstance(previous, Model) else Model(previous)
     model = fit(
@@ -103,11 +105,17 @@ def fit(
 
 def check_options(bits: int | None, method: str, seed: int, threads: int | None, settings: dict[str, Any]) -> None:
     for name, value, least in (("bits", bits, 0), ("seed", seed, 0), ("threads", threads, 1)):
-        if (value is not None or name == "seed") and not (isinstance(value, Integral) and least <= int(value) < 2**63):
+        if (value is not None or name == "seed") and not (isinstance(value, Integral) and least <= int(value) < 2**62):
             raise N2BError(f"{name} must be a whole number{f' from {least}' * (name != 'bits')}, not {value!r}")
     if bits is not None:
         check_bits(bits)
     load_method(method, settings)
+
+
+def budget_bytes(budget: int | str | None, names: str) -> int | None:
+    if names not in budgets.NAME_FORMS:
+        raise N2BError(f"names must be full, hashed or none, not {names!r}")
+    return None if budget is None else parse_size(budget)
 
 
 @contextmanager

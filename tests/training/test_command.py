@@ -1,0 +1,70 @@
+import inspect
+import os
+import pty
+import subprocess
+import sys
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+import n2b_edge
+from n2b_edge.cli.train import run
+from n2b_edge.embed import hierarchical, node2binary, refined
+from tests.support import cli
+from tests.training.graphs import planted, write_edges
+
+
+@pytest.fixture
+def edges(tmp_path):
+    return write_edges(tmp_path / "edges.txt", planted())
+
+
+def test_it_writes_what_python_would_and_ends_with_quality_bytes_and_the_next_command(edges):
+    said = cli("train", edges, "--save-floats", "rows.npz", cwd=edges.parent).stderr
+    model = n2b_edge.load(edges.parent / "model.n2b")
+    assert model.file.raw == n2b_edge.train(edges).file.raw
+    assert f"{model.file.head.quality.auc:.1f}" in said and "degree baseline" in said and "bytes per node" in said
+    assert said.endswith("next: n2b-edge export --target rpi\n")
+    assert "%" not in said
+    saved = np.load(edges.parent / "rows.npz")
+    assert saved["names"].tolist() == model.names
+    assert (np.packbits(saved["floats"] > 0, axis=1, bitorder="little") == model.codes).all()
+
+
+def test_a_terminal_gets_a_progress_bar(edges):
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "n2b_edge", "train", edges]
+    subprocess.run(
+        command, cwd=edges.parent, stderr=terminal, check=True, env=os.environ | {"TQDM_NCOLS": "60", "TQDM_NROWS": "9"}
+    )
+    assert b"% |" in os.read(screen, 4096)
+    os.close(screen), os.close(terminal)
+
+
+def test_a_budget_is_kept_and_the_cut_is_told(edges):
+    said = cli("train", edges, "--budget", "7k", "--names", "none", "--no-links", cwd=edges.parent).stderr
+    assert (edges.parent / "model.n2b").stat().st_size <= 7000
+    assert "cut from 128 to 64 bits" in said
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["-o", "edges.txt"], "would replace an input"),
+        (["--from", "model.n2b"], "would replace an input"),
+        (["--window", "3"], "refined has no setting window"),
+        (["--method", "node2binary", "--save-floats", "rows.npz"], "no floats"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_no_file(edges, words, cause):
+    (edges.parent / "model.n2b").write_bytes(b"earlier")
+    before = {path: path.read_bytes() for path in edges.parent.iterdir()}
+    assert cause in cli("train", edges.name, *words, cwd=edges.parent, ok=False).stderr
+    assert {path: path.read_bytes() for path in edges.parent.iterdir()} == before
+
+
+def test_the_options_from_epochs_on_are_the_settings_of_the_methods():
+    options = list(inspect.signature(run).parameters)
+    settings = {field.name for module in (refined, node2binary, hierarchical) for field in fields(module.Settings)}
+    assert set(options[options.index("epochs") :]) == settings

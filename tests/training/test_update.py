@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+import n2b_edge
+from firmware_export.model.patch import diff
+from n2b_edge import N2BError
+from n2b_edge.evaluate.link_metrics import measure
+from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.graph.split import random_split
+from n2b_edge.training.assemble import ByGraphIndex
+from n2b_edge.training.train import fit
+from tests.training.graphs import graph_of, planted, ratings
+
+
+@pytest.fixture(scope="module")
+def small():
+    return n2b_edge.train(planted())
+
+
+def test_five_percent_more_edges_make_a_small_patch_and_cost_little_quality():
+    graph = planted(3000, degree=12)
+    split = random_split(graph, graph.edge_count // 4, seed=1, max_queries=3000)
+    old = n2b_edge.train(random_split(split.known, split.known.edge_count // 21, seed=2).known)
+    updated = fit(split.known, previous=old)
+    assert updated.model.names == old.names
+    assert len(diff(old.file, updated.model.file)) < 0.15 * old.size
+    assert updated.model.file.notes["held_out"] != old.file.notes["held_out"]
+    assert (updated.model.file.head.weight, updated.model.file.head.intercept) == (
+        old.file.head.weight,
+        old.file.head.intercept,
+    )
+    ours, fresh = (measure(ByGraphIndex(run), split) for run in (updated, fit(split.known)))
+    assert ours.auc > fresh.auc - 1
+    assert ours.recall10 > fresh.recall10 - 2
+
+
+def test_the_same_graph_changes_no_byte(small):
+    assert n2b_edge.train(planted(), previous=small).file.raw == small.file.raw
+
+
+def test_new_nodes_are_appended_and_placed_among_their_neighbours(small):
+    joined = [(600, friend) for friend in (0, 5, 9)] + [(601, 600), (602, 603)]
+    model = n2b_edge.train(graph_of([*planted().edges().tolist(), *joined]), previous=small)
+    assert model.names == [*small.names, "n600", "n601", "n602", "n603"]
+    for newcomer in ("n600", "n601"):
+        assert all(int(name[1:]) < 30 for name, _ in model.recommend(newcomer, 5))
+    assert model.score("n602", "n603") > 0.5 > model.score("n602", "n0")
+
+
+def test_a_node_that_has_gone_keeps_its_index_and_can_come_back(small):
+    edges = planted().edges()
+    without = Graph.from_edges(planted().names[:-1], edges[edges.max(axis=1) < 599])
+    model = n2b_edge.train(without, previous=small)
+    assert model.names == small.names
+    assert model.file.biases[model.index("n599")] == 0
+    again = n2b_edge.train(planted(), previous=model)
+    assert abs(int(again.file.biases[again.index("n599")]) - int(small.file.biases[small.index("n599")])) < 40
+    assert all(int(name[1:]) >= 570 for name, _ in again.recommend("n599", 5))
+
+
+def test_a_user_and_an_item_of_one_name_stay_apart():
+    old = n2b_edge.train(ratings())
+    model = n2b_edge.train(ratings(users=410, items=208), previous=old)
+    assert model.names[:600] == old.names
+    assert (model.sides[:600] == old.sides).all()
+    assert model.sides[600:].tolist() == [1] * 8 + [0] * 10
+
+
+def test_classes_are_kept():
+    labels = Labels(["even", "odd"], np.arange(600, dtype=np.int32), np.eye(2, dtype=bool)[np.arange(600) // 30 % 2])
+    old = n2b_edge.train(planted(), labels=labels, walk_length=2)
+    model = n2b_edge.train(graph_of([*planted().edges().tolist(), (600, 31), (600, 32)]), previous=old)
+    assert model.classes[model.class_logits([model.index("n600")]).argmax()] == "odd"
+
+
+@pytest.mark.parametrize(
+    ("graph", "options", "cause"),
+    [
+        (planted(), {"bits": 64}, "keeps the earlier model's 128 bits"),
+        (planted(), {"method": "line"}, "leave out --method"),
+        ([("a", "b")], {}, "shares no node"),
+        (ratings(), {}, "only one is bipartite"),
+    ],
+)
+def test_what_cannot_continue_is_refused(small, graph, options, cause):
+    with pytest.raises(N2BError, match=cause):
+        n2b_edge.train(graph, previous=small, **options)
+
+
+def test_a_model_without_names_cannot_be_continued():
+    with pytest.raises(N2BError, match="names and known links"):
+        n2b_edge.train(planted(), previous=n2b_edge.train(planted(), names="hashed"))
