@@ -47,6 +47,18 @@ def calibrated_head(
     return replace(head, intercept=round(offset * 2**head.shift - at_even))
 
 
+def stranger_level(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8], strangers: Pairs) -> int:
+    """The score, less the intercept, that few non-links pass.
+
+    More training moves unseen links and non-links together, so this tells how far a fitted intercept must follow.
+    """
+    if not len(strangers):
+        return 0
+    agreement = (cosines(codes[:, : head.bits // 8], *strangers.T) + 1) * head.bits / 2
+    scores = head.weight * agreement + head.bias_weight * biases[strangers].sum(axis=1, dtype=np.int64)
+    return round(np.quantile(scores, _PRIOR_EVEN))
+
+
 def measured_head(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8], split: Split) -> Head:
     if not can_measure(split):
         return head

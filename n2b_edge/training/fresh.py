@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firmware_export.model.data import Head, nested_widths
 from firmware_export.model.encode import encode
@@ -13,8 +14,8 @@ from n2b_edge.embed.community_tree import community_tree
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.methods import load_method
 from n2b_edge.graph.graph import Graph, Labels
-from n2b_edge.graph.split import Split, non_edges, random_split
-from n2b_edge.head.calibrate import calibrated_head, can_measure, measured_head
+from n2b_edge.graph.split import Pairs, Split, non_edges, random_split
+from n2b_edge.head.calibrate import calibrated_head, can_measure, measured_head, stranger_level
 from n2b_edge.head.features import node_features
 from n2b_edge.head.mix import fit_mix
 from n2b_edge.head.references import references
@@ -35,6 +36,15 @@ class Fitted:
     scale: BiasScale
     heads: tuple[Head, ...]
     notes: Mapping[str, Any]
+    strangers: Pairs
+    levels: tuple[int, ...]  # of the strangers under each head, when it was fitted
+
+    def heads_for(self, codes: NDArray[np.uint8], biases: NDArray[np.uint8]) -> list[Head]:
+        """The heads, for codes that have been trained further."""
+        return [
+            replace(head, intercept=head.intercept + level - stranger_level(head, codes, biases, self.strangers))
+            for head, level in zip(self.heads, self.levels, strict=True)
+        ]
 
 
 def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels | None, progress: Progress) -> Trained:
@@ -51,7 +61,7 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
     embedding = embed(graph, options, part(progress, 0.55, 0.95), embedding)
 
     biases = fitted.scale.to_bytes(node_features(graph, embedding), graph.degrees)
-    heads = with_classes(fitted.heads, embedding.codes, labels)
+    heads = with_classes(fitted.heads_for(embedding.codes, biases), embedding.codes, labels)
     tree = (
         embedding.state.tree if isinstance(embedding.state, refined.State) else community_tree(graph, 1, options.seed)
     )
@@ -72,8 +82,9 @@ def fit_heads(embedding: Embedding, split: Split, seed: int) -> Fitted:
     biases = scale.to_bytes(features, graph.degrees)
     strangers = split.uniform
     if len(strangers) < _MIN_STRANGERS:
+        whole = Graph.from_edges(graph.names, np.vstack([graph.edges(), split.hidden.edges()]), sides=graph.sides)
         pool = np.flatnonzero(graph.degrees).astype(np.int32)
-        strangers = non_edges(graph, pool, _MIN_STRANGERS, np.random.default_rng(seed))
+        strangers = non_edges(whole, pool, _MIN_STRANGERS, np.random.default_rng(seed))
     heads = tuple(
         measured_head(
             calibrated_head(codes[:, : bits // 8], biases, scale.step, split, strangers), codes, biases, split
@@ -83,4 +94,6 @@ def fit_heads(embedding: Embedding, split: Split, seed: int) -> Fitted:
     notes: dict[str, Any] = {"held_out": len(split.positives)}
     if can_measure(split):
         notes["references"] = references(embedding, biases, heads[-1], split)
-    return Fitted(scale, heads, notes)
+    return Fitted(
+        scale, heads, notes, strangers, tuple(stranger_level(head, codes, biases, strangers) for head in heads)
+    )
