@@ -7,11 +7,11 @@ import numpy as np
 from common import print_header, print_row
 
 from n2b_edge.embed import hierarchical
-from n2b_edge.embed.coarsening import coarsen
+from n2b_edge.embed.coarsening import coarsen, communities
 from n2b_edge.embed.quantising import quantise
 from n2b_edge.evaluate.class_metrics import bit_features, class_f1
 from n2b_edge.evaluate.node_map import map_nodes
-from reproduction.proposals import communities, cosine_mds
+from reproduction.proposals import cosine_mds
 from reproduction.protocol import dataset, spread
 
 GRAPHS = ("citeseer", "dblp-citations")

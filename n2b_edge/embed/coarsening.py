@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from n2b_edge.embed.leiden_tree import modularity_search, to_igraph
 from n2b_edge.graph.graph import Graph
 
 Indices = NDArray[np.int64]
@@ -41,6 +42,19 @@ def collapse(graph: Graph, rng: np.random.Generator) -> Indices:
     hubs = np.maximum.reduceat(graph.degrees[graph.indices] << 32 | graph.indices, starts)
     _pair_equal(mates, linked, hubs, rng)
     return np.minimum(mates, np.arange(graph.node_count))
+
+
+def communities(graph: Graph, rng: np.random.Generator) -> Indices:
+    """Hu's proposal: the small communities that form when each node joins the neighbours that suit it best.
+
+    That is Leiden's first phase. The paper names Girvan-Newman, which takes edges^2 x nodes steps.
+    """
+    optimiser, partition = modularity_search(to_igraph(graph), rng)
+    optimiser.move_nodes(partition)
+    return np.array(partition.membership)
+
+
+CONTRACTIONS: dict[str, Contraction] = {"collapse": collapse, "communities": communities}
 
 
 def coarsen(graph: Graph, threshold: int, rng: np.random.Generator, contraction: Contraction = collapse) -> Hierarchy:

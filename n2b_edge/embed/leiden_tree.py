@@ -29,10 +29,6 @@ class Tree:
 def leiden_tree(graph: Graph, depth: int, seed: int, progress: Progress = lambda _: None) -> Tree:
     """Leaves lie `depth` levels below the root, or fewer where a community cannot be split."""
     rng = np.random.default_rng(seed)
-    edges, weights, _ = graph.edge_table()
-    whole = igraph.Graph(graph.node_count, edges)
-    if weights is not None:
-        whole.es["weight"] = weights.tolist()
     parents: list[int] = []
     ends: list[int] = []
     levels: list[int] = []
@@ -45,7 +41,7 @@ def leiden_tree(graph: Graph, depth: int, seed: int, progress: Progress = lambda
         parents.append(parent)
         ends.append(0)
         levels.append(level)
-        groups = _communities(part, int(rng.integers(_SEED_LIMIT))) if part is not None else []
+        groups = _communities(part, rng) if part is not None else []
         if part is not None and len(groups) > 1:
             for group in groups:
                 divisible = level + 2 < depth and len(group) >= _SMALLEST_DIVISIBLE
@@ -61,16 +57,28 @@ def leiden_tree(graph: Graph, depth: int, seed: int, progress: Progress = lambda
             progress(placed / graph.node_count)
         ends[community] = len(parents)
 
-    grow(whole if depth > 1 else None, np.arange(graph.node_count), -1, 0)
+    grow(to_igraph(graph) if depth > 1 else None, np.arange(graph.node_count), -1, 0)
     return Tree(np.array(parents, np.int32), np.array(ends, np.int32), np.array(levels, np.int32), leaves)
 
 
-def _communities(part: igraph.Graph, seed: int) -> list[list[int]]:
-    """Leiden's passes until one gains nothing. Stopping at leidenalg's default of two costs classes half a point."""
-    weights = "weight" if part.is_weighted() else None  # leidenalg ignores the attribute unless it is named
-    partition = leidenalg.ModularityVertexPartition(part, weights=weights)
+def to_igraph(graph: Graph) -> igraph.Graph:
+    edges, weights, _ = graph.edge_table()
+    return igraph.Graph(graph.node_count, edges, edge_attrs={} if weights is None else {"weight": weights.tolist()})
+
+
+def modularity_search(
+    part: igraph.Graph, rng: np.random.Generator
+) -> tuple[leidenalg.Optimiser, leidenalg.ModularityVertexPartition]:
+    """A seeded optimiser, and a partition with each node on its own."""
     optimiser = leidenalg.Optimiser()
-    optimiser.set_rng_seed(seed)
+    optimiser.set_rng_seed(int(rng.integers(_SEED_LIMIT)))
+    weights = "weight" if part.is_weighted() else None  # leidenalg ignores the attribute unless it is named
+    return optimiser, leidenalg.ModularityVertexPartition(part, weights=weights)
+
+
+def _communities(part: igraph.Graph, rng: np.random.Generator) -> list[list[int]]:
+    """Leiden's passes until one gains nothing. Stopping at leidenalg's default of two costs classes half a point."""
+    optimiser, partition = modularity_search(part, rng)
     for _ in range(min(max(_PASS_BUDGET // max(part.ecount(), 1), 2), _MOST_PASSES)):
         if optimiser.optimise_partition(partition, n_iterations=1) <= 0:
             break

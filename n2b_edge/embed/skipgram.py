@@ -93,7 +93,7 @@ def _learn_pair(
             products = products + load(centres, centre + lane) * load(contexts, other + lane)
         wrongness = total(products) * np.float32(_PER_LOGIT if at else -_PER_LOGIT)
         index = np.uint32(min(np.float32(len(_SIGMOID) - 1), max(np.float32(0), wrongness + np.float32(_MIDDLE))))
-        counts = np.float32((at == 0) | ((other != others[0]) & (other != centre)))
+        counts = np.float32((at == 0) | (other != others[0]))  # as its own negative, a row of LINE stays short
         steps[at] = _SIGMOID[index] * np.float32(-rate if at else rate) * counts
         loss += _SOFTPLUS[index] * counts
     for lane in range(0, centres.shape[1], LANES):

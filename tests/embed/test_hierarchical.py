@@ -4,7 +4,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from firmware_export.errors import N2BError
 from n2b_edge.embed import hierarchical
-from n2b_edge.embed.coarsening import coarsen, collapse
+from n2b_edge.embed.coarsening import coarsen, collapse, communities
 from n2b_edge.embed.isomap import isomap
 from n2b_edge.embed.quantising import learn_rotation, quantise
 from n2b_edge.embed.skipgram import Tables, new_table, train
@@ -26,6 +26,13 @@ def test_every_level_is_a_quarter_smaller_down_to_the_threshold(graph):
     sizes = np.array([np.count_nonzero(level.degrees) for level in coarsen(graph, 50, rng()).graphs])
     assert sizes[-1] <= 50 < sizes[-2]
     assert (sizes[1:] <= 0.75 * sizes[:-1]).all()
+
+
+def test_contraction_by_communities_merges_cliques():
+    cliques = [(a, b) for a in range(30) for b in range(a // 5 * 5, a)]
+    groups = communities(graph_of([*cliques, *((a, a + 1) for a in range(4, 29, 5))]), rng()).reshape(6, 5)
+    assert (groups == groups[:, :1]).all()
+    assert len(np.unique(groups)) == 6
 
 
 def test_a_contraction_that_merges_nothing_stops():
@@ -80,11 +87,12 @@ def test_blocks_that_run_together_share_no_row_and_negatives_come_from_the_conte
 
 
 def test_a_step_follows_the_gradient():
-    """One walk over one edge: each end is the other's context, and neither can be a negative."""
+    """One walk over one edge: each end is the other's context, and alone on its side, so there is no negative."""
     start = rng().normal(size=(2, 2, 64)).astype(np.float32) / 4
     tables = Tables(new_table(2, 64), new_table(2, 64))
     tables.centres[:], tables.contexts[:] = start
-    (loss,) = train(path(2), tables, Corpus(1, 2, 1, True, 3, 0.2), rng(), lambda _: None)
+    graph = graph_of([(0, 1)], sides=np.array([0, 1], np.uint8))
+    (loss,) = train(graph, tables, Corpus(1, 2, 1, True, 3, 0.2), rng(), lambda _: None)
     logits = (start[0] * start[1, ::-1]).sum(axis=1)
     steps = 0.1 / (1 + np.exp(logits))[:, None]  # the rate is half way down
     assert tables.centres == pytest.approx(start[0] + steps * start[1, ::-1], abs=1e-3)
