@@ -14,11 +14,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from n2b_edge.embed.lanes import LANES, add_where, clip, distances, load, signs, store, total, zeros
+from n2b_edge.embed.lanes import LANES, aligned, clip, distances, load, signs, store, tally, total, zeros
 from n2b_edge.embed.random import below, draw, stream
 
 MAX_POSITIVES = 320  # of one node in one epoch
 _BIAS_RATE = 0.3
+_TALLY = np.float32(32000)
 
 # Without reference counting, which would be an atomic operation on every array handed to a helper.
 _kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
@@ -59,11 +60,13 @@ class Scratch(NamedTuple):
     met: Samples
     errors: NDArray[np.float32]
     gradient: NDArray[np.float32]
+    amounts: NDArray[np.uint32]
 
 
 def scratch_for(bits: int) -> Scratch:
-    met = Samples(np.empty((bits // 32, MAX_POSITIVES), np.uint32), np.empty(MAX_POSITIVES, np.float32))
-    return Scratch(np.empty(MAX_POSITIVES, np.int32), met, np.empty(bits, np.float32), np.empty(bits, np.float32))
+    met = Samples(aligned((bits // 32, MAX_POSITIVES), np.uint32), aligned((MAX_POSITIVES,), np.float32))
+    errors, gradient = aligned((2, bits), np.float32)
+    return Scratch(np.empty(MAX_POSITIVES, np.int32), met, errors, gradient, aligned((LANES,), np.uint32))
 
 
 @_helper
@@ -137,13 +140,10 @@ def _meet(
         error = zeros()
         for j in range(width - 1, -1, -1):
             error = error + load(errors, j * LANES)  # a word answers for every prefix that holds it
-            store(errors, j * LANES, error)
-            even, odd = load(gradient, j * LANES), zeros() - total(error) * 0.5
-            words, amounts = samples.words[j, batch:], errors[j * LANES :]
-            for lane in range(0, LANES, 2):  # two sums, so that one addition need not wait for the last
-                even = add_where(even, words[lane], amounts[lane])
-                odd = add_where(odd, words[lane + 1], amounts[lane + 1])
-            store(gradient, j * LANES, even + odd)
+            whole = total(error)
+            if abs(whole) > 1e-12:  # errors in a batch have one sign, so they can be tallied as shares of their sum
+                ones = tally(samples.words, j * stride + batch, error * (_TALLY / whole), scratch.amounts)
+                store(gradient, j * LANES, load(gradient, j * LANES) + (ones - _TALLY / 2) * (whole / _TALLY))
     return total(summed)
 
 
@@ -160,7 +160,7 @@ def descend(
 ) -> float:
     """Update `rows` and `new` for the nodes of `turn`, and return the sum of their mean errors on positives."""
     width, half = old.words.shape[1], len(pool.biases) // 2
-    visited, met, _, gradient = scratch
+    visited, met, _, gradient, _ = scratch
     loss = 0.0
     for node in turn:
         positives = min(LANES * (1 + (walks.indptr[node + 1] - walks.indptr[node]) // LANES), MAX_POSITIVES)

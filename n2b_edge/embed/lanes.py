@@ -4,14 +4,17 @@ numba's own vectoriser cannot turn a word into a mask of lanes, and leaves short
 from the start of a contiguous array, and are not checked.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike, NDArray
 
 LANES = 32
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -29,9 +32,19 @@ _lanes = LanesType()
 register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
-def _repeat(builder: Any, value: Any) -> Any:
-    empty = ir.VectorType(value.type, LANES)(ir.Undefined)
-    return builder.shuffle_vector(builder.insert_element(empty, value, _WORD(0)), empty, _WORDS(None))
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """An empty array that starts a cache line: a vector that straddles two is slow to read back after a write."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    space = np.empty(size + 64, np.uint8)
+    start = -space.ctypes.data % 64
+    return space[start : start + size].view(dtype).reshape(shape)
+
+
+def _repeat(builder: Any, value: Any, count: int = LANES) -> Any:
+    empty = ir.VectorType(value.type, count)(ir.Undefined)
+    return builder.shuffle_vector(
+        builder.insert_element(empty, value, _WORD(0)), empty, ir.VectorType(_WORD, count)(None)
+    )
 
 
 def _widen(context: Any, builder: Any, value: Any, kind: Any) -> Any:
@@ -103,6 +116,32 @@ def add_where(_: Any, lanes: Any, word: Any, amount: Any) -> Any:
         return builder.select(builder.bitcast(arguments[1], _MASK), raised, arguments[0])
 
     return _lanes(_lanes, types.uint32, types.float32), lower
+
+
+@intrinsic
+def tally(_: Any, words: Any, offset: Any, amounts: Any, spare: Any) -> Any:
+    """For each bit, the sum of the amounts of those of 32 words that have it set. `spare` holds 32 uint32.
+
+    Amounts are rounded and added in 16 bits, which is twice as fast: none may be negative, nor their sum over 32000.
+    """
+    shorts, pairs = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(_WORD, LANES // 2)
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        source = _address(context, builder, signature, arguments, _WORD)
+        table = context.make_array(signature.args[3])(context, builder, arguments[3]).data
+        whole = builder.fptosi(builder.fadd(arguments[2], _FLOATS([0.5] * LANES)), _WORDS)
+        # Each amount twice in a word, since a CPU spreads a word from memory over a vector at no cost.
+        twice = builder.or_(whole, builder.shl(whole, _WORDS([16] * LANES)))
+        builder.store(twice, builder.bitcast(table, _WORDS.as_pointer()), align=4)
+        builder.fence("seq_cst", "singlethread")  # keeps LLVM from shuffling registers instead
+        sums = [shorts(None)] * 4
+        for lane in range(LANES):
+            word, amount = (builder.load(builder.gep(start, [_WORD(lane)])) for start in (source, table))
+            raised = builder.add(sums[lane % 4], builder.bitcast(_repeat(builder, amount, pairs.count), shorts))
+            sums[lane % 4] = builder.select(builder.bitcast(word, _MASK), raised, sums[lane % 4])
+        return builder.sitofp(builder.add(builder.add(sums[0], sums[1]), builder.add(sums[2], sums[3])), _FLOATS)
+
+    return _lanes(words, types.int64, _lanes, spare), lower
 
 
 @intrinsic

@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 from firmware_export.errors import N2BError
 from n2b_edge.embed.community_tree import community_tree, modularity, tree_rows
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
+from n2b_edge.embed.lanes import LANES
 from n2b_edge.embed.refiner import Plan, Refiner, packed
 from n2b_edge.embed.settings import check_ranges, setting
 from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.renumber import reordered
 
 LOSS = "missed links"  # 1 - probability, as a mean over positives
 START_BIAS = -2.0
 _START_SIZE = 0.3
-_SMOOTHING = 1.5  # the neighbours' weight against a node's own row, after the last epoch
+_SMOOTHING = 1.2  # the neighbours' weight against a node's own row, after the last epoch
 _BIPARTITE_SMOOTHING = 0.5
 _SMOOTHED_SIZE = 0.7
 _START_SHARE = 0.25  # of the progress bar
@@ -24,12 +26,12 @@ _START_SHARE = 0.25  # of the progress bar
 
 @dataclass(frozen=True)
 class Numbers:
-    epochs: int = setting(20, 1, 10**4, "Passes over the nodes, before the head's fit and again after it.")
+    epochs: int = setting(0, 0, 10**4, "Passes before the head's fit, and again after it; 0 lets the graph decide.")
     walk_length: float = setting(0.0, 0, 1000, "Mean steps to a positive; 0 lets the graph decide.")
     sharpness: float = setting(0.0, 0, 16, "The logit of equal codes in training; 0 lets the graph decide.")
     depth: int = setting(2, 1, 16, "Levels of the community tree.")
     negatives: int = setting(2, 1, 16, "Negatives for each positive.")
-    rate: float = setting(0.6, 0.001, 4, "The first step size.")
+    rate: float = setting(0.8, 0.001, 4, "The first step size.")
     repulsion: float = setting(10.0, 0.1, 1000, "What one positive's negatives weigh together.")
     smoothing: int = setting(1, 0, 16, "Rounds of averaging with the neighbours, after the last epoch.")
     hub_discount: float = setting(0.0, 0, 2, "A walk weighs each neighbour by its degree to minus this power.")
@@ -59,13 +61,17 @@ def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embed
     resume = resume or _start(graph, options, settings)
     assert resume.floats is not None and resume.biases is not None
     rows, (tree, plan), losses = resume.floats, resume.state, list(resume.losses[LOSS])
-    refiner = Refiner(_discounted(graph, settings.hub_discount), np.lexsort(tree[::-1]), options.seed)
-    for epoch, (nodes, loss) in enumerate(refiner.epochs(rows, resume.biases, plan, len(losses)), 1):  # noqa: B007
+    order = np.lexsort(tree[::-1])  # in which a walk finds most of what it reads in the cache
+    refiner = Refiner(_discounted(reordered(graph, order), settings.hub_discount), options.seed)
+    _reorder(rows, order)
+    for epoch, (nodes, loss) in enumerate(refiner.epochs(rows, resume.biases[order], plan, len(losses)), 1):  # noqa: B007
         losses.append(loss)
         progress(begun + (1 - begun) * epoch / plan.epochs)
     for _ in range(settings.smoothing):
         finish(refiner, rows)
-    return replace(resume, codes=packed(rows), biases=nodes.biases, losses={LOSS: losses})
+    places = np.argsort(order)
+    _reorder(rows, places)
+    return replace(resume, codes=packed(rows), biases=nodes.biases[places], losses={LOSS: losses})
 
 
 def finish(refiner: Refiner, rows: NDArray[np.float32]) -> None:
@@ -77,7 +83,7 @@ def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -
     """A sparse graph needs long walks. Where communities are weak, a sharp score would fit the noise in the links."""
     branching = len(graph.indices) / np.count_nonzero(graph.degrees) - 1
     return Plan(
-        epochs=settings.epochs,
+        epochs=settings.epochs or round(np.interp(graph.edge_count, (100_000, 500_000), (30, 20))),
         rate=float(settings.rate),
         walk_length=settings.walk_length or 1 + min(7, 6 / max(branching, 0.1)),
         sharpness=float(settings.sharpness or np.interp(modularity(graph, communities), (0.45, 0.9), (3.5, 7.5))),
@@ -91,9 +97,15 @@ def _start(graph: Graph, options: EmbedOptions, settings: Settings) -> Embedding
     tree = community_tree(graph, settings.depth, options.seed)
     from_tree = settings.start == "tree"
     rows = tree_rows(tree, options.bits, options.seed) if from_tree else _node2binary_rows(graph, options)
-    Refiner(graph, np.arange(graph.node_count), options.seed).smooth(rows, 1.0, _START_SIZE)
+    Refiner(graph, options.seed).smooth(rows, 1.0, _START_SIZE)
     biases = np.full(graph.node_count, START_BIAS, np.float32)
     return Embedding(packed(rows), biases, rows, {LOSS: []}, State(tree, plan_for(graph, tree[0], settings)))
+
+
+def _reorder(rows: NDArray[np.float32], order: NDArray[np.intp]) -> None:
+    """In place, a word at a time, so as not to hold the rows twice."""
+    for word in np.split(rows, rows.shape[1] // LANES, axis=1):
+        word[:] = word[order]
 
 
 def _discounted(graph: Graph, power: float) -> Graph:

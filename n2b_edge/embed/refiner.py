@@ -13,7 +13,7 @@ from n2b_edge.embed.lanes import LANES
 from n2b_edge.graph.graph import Graph
 
 _POOL_HALF = 8192
-_UNIFORM_SHARE = 0.2  # of negatives; the others are drawn by degree
+_UNIFORM_SHARE = 0.3  # of negatives; the others are drawn by degree
 _TURN_NODES = 1024  # fewer are not worth handing to a thread
 _MOST_TURNS = 64
 _LAST_RATE = 0.05  # as a share of the first
@@ -37,12 +37,11 @@ def packed(rows: NDArray[np.float32]) -> NDArray[np.uint8]:
 
 
 class Refiner:
-    def __init__(self, graph: Graph, order: NDArray[np.integer], seed: int) -> None:
-        """Nodes are taken in `order`: near nodes in a row find each other's codes in the cache."""
+    def __init__(self, graph: Graph, seed: int) -> None:
         self.seed = seed
         sides = np.zeros(graph.node_count, np.uint8) if graph.sides is None else graph.sides
         self.walks = Walks(graph.indptr, graph.indices, _running_shares(graph), sides, 1 if graph.sides is None else 2)
-        active = order[graph.degrees[order] > 0].astype(np.int32)
+        active = np.flatnonzero(graph.degrees).astype(np.int32)
         self.turns = np.array_split(active, min(_MOST_TURNS, len(active) // _TURN_NODES + 1))
         # For each side: whom it draws as negatives, uniformly and by degree.
         self.strangers = [

@@ -15,7 +15,7 @@ from n2b_edge.head.probe import probe_model
 from n2b_edge.head.rounding import BiasScale, integer_head
 
 _UNIFORM_SHARE = 0.15
-_HARD_SHARE = 0.45
+_HARD_SHARE = 0.43
 _BIPARTITE_HARD_SHARE = 0.1  # users and items are there to be recommended
 _CANDIDATES = 50
 _RIVALS = 10  # candidates that each held-out link is set against

@@ -42,12 +42,6 @@ class ByGraphIndex:
         return np.where(top < 0, -1, self.trained.order[top]), logits
 
 
-def renumbered(graph: Graph, places: NDArray[np.int32], names: Sequence[str], sides: NDArray[np.uint8] | None) -> Graph:
-    """The graph with each node moved to its place among `names`."""
-    edges, weights, times = graph.edge_table()
-    return Graph.from_edges(names, places[edges], weights, times, sides)
-
-
 def with_classes(heads: Sequence[Head], codes: NDArray[np.uint8], labels: Labels | None) -> tuple[Head, ...]:
     if labels is None:
         return tuple(heads)

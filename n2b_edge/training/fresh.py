@@ -14,6 +14,7 @@ from n2b_edge.embed.community_tree import community_tree
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.methods import load_method
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.graph.renumber import reordered
 from n2b_edge.graph.split import Pairs, Split, non_edges, random_split
 from n2b_edge.head.calibrate import calibrated_head, can_measure, measured_head, stranger_level
 from n2b_edge.head.features import node_features
@@ -21,7 +22,7 @@ from n2b_edge.head.mix import fit_mix
 from n2b_edge.head.references import references
 from n2b_edge.head.rounding import BiasScale
 from n2b_edge.model import Model
-from n2b_edge.training.assemble import Trained, model_data, renumbered, with_classes
+from n2b_edge.training.assemble import Trained, model_data, with_classes
 from n2b_edge.training.order import storage_order
 from n2b_edge.training.progress import part
 from n2b_edge.training.walk_choice import settings_for_classes
@@ -66,8 +67,7 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
         embedding.state.tree if isinstance(embedding.state, refined.State) else community_tree(graph, 1, options.seed)
     )
     order = storage_order(tree[:1], embedding.codes, graph.sides)
-    names, sides = [graph.names[node] for node in order.tolist()], None if graph.sides is None else graph.sides[order]
-    stored = renumbered(replace(graph, weights=None, times=None), np.argsort(order).astype(np.int32), names, sides)
+    stored = reordered(replace(graph, weights=None), order)
     notes = {"method": method, "edges": graph.edge_count, **fitted.notes}
     if options.settings:
         notes["settings"] = {name: np.asarray(value).item() for name, value in sorted(options.settings.items())}

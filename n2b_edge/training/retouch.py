@@ -67,7 +67,7 @@ def _relearned(
     rows = tree_rows(tree, options.bits, options.seed) * np.float32(0.01)
     rows[: len(old_codes)] = np.unpackbits(old_codes, axis=1, bitorder="little") * np.float32(2 * _OLD_SIZE) - _OLD_SIZE
     held_rows, held_words = rows[still], packed(rows[still]).view(np.uint32)
-    refiner = Refiner(graph, np.arange(graph.node_count), options.seed)
+    refiner = Refiner(graph, options.seed)
 
     # A model keeps no learned biases, so they are found again first, with the codes at rest.
     biases = np.full(graph.node_count, refined.START_BIAS, np.float32)

@@ -11,11 +11,12 @@ from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.graph.renumber import renumbered
 from n2b_edge.graph.split import Split, linked, split_by
 from n2b_edge.head.calibrate import can_measure, measured_head
 from n2b_edge.head.references import references
 from n2b_edge.model import Model
-from n2b_edge.training.assemble import Trained, model_data, renumbered, with_classes
+from n2b_edge.training.assemble import Trained, model_data, with_classes
 from n2b_edge.training.progress import part
 from n2b_edge.training.retouch import retouch
 

@@ -43,3 +43,12 @@ def test_the_seed_alone_decides_and_igraph_gets_its_generator_back():
     assert (community_tree(graph, 2, seed=1) == community_tree(graph, 2, seed=1)).all()
     assert (community_tree(graph, 2, seed=1) != community_tree(graph, 2, seed=2)).any()
     assert drawn() == before
+
+
+def test_clustering_a_large_graph_first_costs_little_modularity(monkeypatch):
+    graph = planted(3000)
+    direct = modularity(graph, community_tree(graph, 1, seed=0)[0])
+    monkeypatch.setattr("n2b_edge.embed.community_tree._LARGE", 1000)
+    communities, clusters = community_tree(graph, 1, seed=0)
+    assert 4 < np.bincount(clusters).mean() < np.bincount(clusters).max() <= 16
+    assert modularity(graph, communities) > direct - 0.05

@@ -8,7 +8,7 @@ from tests.training.graphs import graph_of, planted, ratings
 
 
 def visits(graph, node, onward, count=64, rounds=400):
-    walks, visited = Refiner(graph, np.arange(graph.node_count), 0).walks, np.empty((rounds, count), np.int32)
+    walks, visited = Refiner(graph, 0).walks, np.empty((rounds, count), np.int32)
     for state, row in enumerate(visited):
         descent._walk(walks, node, onward, np.uint64(state * 7919), row, count)
     return np.bincount(visited.ravel(), minlength=graph.node_count) / visited.size
@@ -40,7 +40,7 @@ def test_bipartite_positives_are_on_the_other_side():
 
 def test_one_step_follows_the_gradient_of_the_nested_logistic_loss():
     rng = np.random.default_rng(0)
-    walks = Refiner(graph_of([(0, 1)]), np.arange(2), 0).walks
+    walks = Refiner(graph_of([(0, 1)]), 0).walks
     words, biases = rng.integers(2**32, size=(3, 2), dtype=np.uint32), np.array([0.2, -0.5, 0.4], np.float32)
     pool = descent.Samples(np.repeat(words[2][:, None], 512, axis=1), np.full(512, biases[2]))
     step = descent.Step(0, 0, 0.1, 0.0, 3.0, 2, 5.0, np.array([0.5, 1], np.float32))

@@ -196,7 +196,7 @@ def test_a_budget_cuts_the_width():
         ({"threads": 0}, "threads"),
         ({"method": "magic"}, "choose from refined"),
         ({"gamma": 1}, "has no setting gamma"),
-        ({"epochs": 0}, "epochs must be"),
+        ({"epochs": -1}, "epochs must be"),
         ({"walk_length": 0.5}, "at least 1"),
         ({"start": "noise"}, "tree or node2binary"),
         ({"names": "some"}, "full, hashed or none"),
