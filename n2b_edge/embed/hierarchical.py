@@ -10,13 +10,13 @@ import numpy as np
 
 from firmware_export.errors import N2BError
 from n2b_edge.embed import skipgram
-from n2b_edge.embed.coarsening import Contraction, Hierarchy, coarsen, collapse
+from n2b_edge.embed.coarsening import Contraction, Hierarchy, Indices, coarsen, collapse
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.isomap import Matrix, isomap
 from n2b_edge.embed.lanes import LANES
 from n2b_edge.embed.quantising import quantise
 from n2b_edge.embed.settings import check_ranges, setting
-from n2b_edge.embed.skipgram import Floats, Tables, new_table
+from n2b_edge.embed.skipgram import Tables, new_table
 from n2b_edge.embed.walk_pairs import Corpus
 from n2b_edge.graph.graph import Graph
 
@@ -57,7 +57,7 @@ class Recipe:
         if resume is None:
             tables, losses = self.learn(graph, settings, rng, progress)
         else:
-            tables = self._tables(*resume.state)
+            tables = self._copied(resume.state, np.arange(graph.node_count))
             corpus = self._corpus(graph, settings)
             corpus = replace(corpus, walks=max(int(corpus.walks * _RESUMED_SHARE), 1))
             losses = [*resume.losses["skip-gram"], *skipgram.train(graph, tables, corpus, rng, progress)]
@@ -73,15 +73,13 @@ class Recipe:
             levels = coarsen(graph, settings.threshold, rng, self.contraction)
         corpora = [self._corpus(level, settings) for level in levels.graphs]
         work = max(sum(corpus.walks for corpus in corpora), 1)
-        centres = self._start(levels.graphs[-1], settings.dimensions, rng)
-        tables = self._tables(centres, centres if self.placement else np.zeros_like(centres))
+        tables = self._start(levels.graphs[-1], settings.dimensions, rng)
         losses: list[float] = []
         for level in reversed(range(len(corpora))):
             done, share = sum(corpus.walks for corpus in corpora[level + 1 :]) / work, corpora[level].walks / work
             losses += skipgram.train(levels.graphs[level], tables, corpora[level], rng, _part(progress, done, share))
             if level:
-                supernodes = levels.supernodes[level - 1]
-                tables = self._tables(tables.centres[supernodes], tables.contexts[supernodes])
+                tables = self._copied(tables, levels.supernodes[level - 1])
         return tables, losses
 
     def _corpus(self, graph: Graph, settings: Settings) -> Corpus:
@@ -90,22 +88,23 @@ class Recipe:
         walks = settings.walks * int(np.count_nonzero(graph.degrees))
         return Corpus(walks, settings.walk_length, settings.window, False, settings.negatives, settings.rate)
 
-    def _start(self, graph: Graph, dimensions: int, rng: np.random.Generator) -> Floats:
+    def _start(self, graph: Graph, dimensions: int, rng: np.random.Generator) -> Tables:
         rows = rng.random((graph.node_count, dimensions), np.float32)
         rows -= 0.5
         rows *= 2 / dimensions
         if self.placement and graph.edge_count:
             placed = self.placement(graph, dimensions)
             rows[graph.degrees > 0] += placed * _START_LENGTH / np.sqrt((placed**2).sum(axis=1).mean())
-        return rows
+        contexts = rows if self.placement else np.zeros(rows.shape, np.float32)
+        return self._copied(Tables(rows, contexts), np.arange(len(rows)))
 
-    def _tables(self, centres: Floats, contexts: Floats) -> Tables:
-        """Aligned copies."""
-        first = new_table(*centres.shape)
-        second = first if self.first_order else new_table(*contexts.shape)
-        second[:] = contexts
-        first[:] = centres
-        return Tables(first, second)
+    def _copied(self, tables: Tables, rows: Indices) -> Tables:
+        """New tables of these rows, made with no third copy in memory."""
+        copies = [
+            table.take(rows, axis=0, out=new_table(len(rows), table.shape[1]), mode="clip")
+            for table in tables[: 1 if self.first_order else 2]
+        ]
+        return Tables(copies[0], copies[-1])
 
 
 def _part(progress: Progress, start: float, share: float) -> Progress:

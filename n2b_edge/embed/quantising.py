@@ -57,5 +57,6 @@ def directions(floats: Floats, graph: Graph) -> Floats:
     linked = graph.degrees > 0
     for side in [linked] if graph.sides is None else [linked & (graph.sides == 0), linked & (graph.sides == 1)]:
         if side.sum() > 2:
-            rows[side] -= rows[side].mean(axis=0, dtype=np.float64).astype(np.float32)
+            mean = rows.mean(axis=0, dtype=np.float64, where=side[:, None]).astype(np.float32)
+            np.subtract(rows, mean, out=rows, where=side[:, None])
     return rows
