@@ -22,7 +22,7 @@ _BIAS_RATE = 0.3
 _TALLY = np.float32(32000)
 
 # Without reference counting, which would be an atomic operation on every array handed to a helper.
-_kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
+_kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 _helper = njit(inline="always", cache=True)
 
 
@@ -94,7 +94,7 @@ def _walk(walks: Walks, node: int, onward: float, state: np.uint64, visited: NDA
     for sample in range(firsts):
         visited[sample] = _neighbour(walks, node, np.uint64(sample * spacing + (jitter * spacing >> 16)))
     spacing = ((count - 1) << 32) // max(1, count - firsts)
-    place = jitter * spacing >> 16
+    place = int(jitter * spacing >> 16)
     for sample in range(firsts, count):
         state, word = draw(state)
         reached = _neighbour(walks, visited[np.uint32(min(sample - 1, place >> 32))], word >> np.uint64(32))

@@ -17,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numpy.typing import DTypeLike, NDArray
 
 LANES = 32
+_intrinsic: Any = intrinsic  # numba's type for it loses the first argument
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _WORD = ir.IntType(32)
 _WORDS = ir.VectorType(_WORD, LANES)
@@ -74,12 +75,12 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
-@intrinsic
+@_intrinsic
 def zeros(_: Any) -> Any:
     return _lanes(), lambda *_: _FLOATS(None)
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, floats: Any, offset: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments, _FLOATS), align=4)
@@ -87,7 +88,7 @@ def load(_: Any, floats: Any, offset: Any) -> Any:
     return _lanes(floats, types.int64), lower
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, floats: Any, offset: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments, _FLOATS), align=4)
@@ -95,7 +96,7 @@ def store(_: Any, floats: Any, offset: Any, lanes: Any) -> Any:
     return types.void(floats, types.int64, _lanes), lower
 
 
-@intrinsic
+@_intrinsic
 def distances(_: Any, words: Any, offset: Any, word: Any) -> Any:
     """The Hamming distance from `word` to each of 32 words."""
 
@@ -107,7 +108,7 @@ def distances(_: Any, words: Any, offset: Any, word: Any) -> Any:
     return _lanes(words, types.int64, types.uint32), lower
 
 
-@intrinsic
+@_intrinsic
 def add_where(_: Any, lanes: Any, word: Any, amount: Any) -> Any:
     """Add `amount` to the lanes whose bit is set in `word`."""
 
@@ -118,7 +119,7 @@ def add_where(_: Any, lanes: Any, word: Any, amount: Any) -> Any:
     return _lanes(_lanes, types.uint32, types.float32), lower
 
 
-@intrinsic
+@_intrinsic
 def tally(_: Any, words: Any, offset: Any, amounts: Any, spare: Any) -> Any:
     """For each bit, the sum of the amounts of those of 32 words that have it set. `spare` holds 32 uint32.
 
@@ -144,7 +145,7 @@ def tally(_: Any, words: Any, offset: Any, amounts: Any, spare: Any) -> Any:
     return _lanes(words, types.int64, _lanes, spare), lower
 
 
-@intrinsic
+@_intrinsic
 def clip(_: Any, lanes: Any, limit: Any) -> Any:
     """Each lane, kept within plus or minus `limit`."""
 
@@ -157,7 +158,7 @@ def clip(_: Any, lanes: Any, limit: Any) -> Any:
     return _lanes(_lanes, types.float32), lower
 
 
-@intrinsic
+@_intrinsic
 def signs(_: Any, lanes: Any) -> Any:
     """The word whose bits are set where a lane is positive."""
 
@@ -167,7 +168,7 @@ def signs(_: Any, lanes: Any) -> Any:
     return types.uint32(_lanes), lower
 
 
-@intrinsic
+@_intrinsic
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, by halves, so that it rounds alike on every CPU."""
 

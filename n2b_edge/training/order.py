@@ -38,7 +38,7 @@ def storage_order(
 
 
 @njit(inline="always", cache=True)
-def _ones(word: np.uint32) -> int:
+def _ones(word: np.uint32) -> np.int64:
     bits = np.int64(word)
     bits -= bits >> 1 & 0x55555555
     bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333)

@@ -92,7 +92,7 @@ def fit(
         check_continuable(previous.file, bits, method)
         bits = previous.bits
     options = EmbedOptions(int(bits or DEFAULT_BITS), int(seed), settings)
-    check_trainable(graph, options.bits)
+    check_trainable(graph, options.bits, method, continuing=previous is not None)
     report = progress or (lambda done: None)
     with _using(threads):
         if previous is None:
@@ -122,7 +122,7 @@ def budget_bytes(budget: int | str | None, names: str) -> int | None:
 def _using(threads: int | None) -> Iterator[None]:
     """Methods ask numba how many threads to use. BLAS gets one, since its sums depend on the count."""
     before = numba.get_num_threads()
-    numba.set_num_threads(min(threads or before, numba.config.NUMBA_NUM_THREADS))
+    numba.set_num_threads(min(threads or before, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
     try:
         with threadpool_limits(1, "blas"):
             yield

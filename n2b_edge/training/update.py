@@ -86,7 +86,7 @@ def _aligned(graph: Graph, old: ModelData) -> tuple[NDArray[np.int32], Graph]:
         added = added[np.argsort(graph.sides[added] != old.sides[-1], kind="stable")]  # one more run at most
         sides = np.append(old.sides, graph.sides[added])
     places[added] = len(old.names) + np.arange(len(added))
-    return places, renumbered(graph, places, [*old.names, *(graph.names[node] for node in added)], sides)
+    return places, renumbered(graph, places, [*old.names, *(graph.names[node] for node in added.tolist())], sides)
 
 
 def _hold_out_new_edges(graph: Graph, before: Graph, seed: int) -> Split:
