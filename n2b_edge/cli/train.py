@@ -1,7 +1,6 @@
 """`n2b-edge train`."""
 
 import gc
-import io
 import shlex
 import sys
 from pathlib import Path
@@ -103,8 +102,6 @@ def run(
 ) -> None:
     """Learn a code for each node of a graph, and write the model."""
     _load_libraries()
-    import numpy as np
-
     from firmware_export.errors import N2BError
     from firmware_export.files import check_output, write_file
     from firmware_export.model import budget as budgets
@@ -113,7 +110,7 @@ def run(
     from n2b_edge.model import Model
     from n2b_edge.training.limits import check_budget
     from n2b_edge.training.progress import shown
-    from n2b_edge.training.summary import summary
+    from n2b_edge.training.summary import summary, update_summary
     from n2b_edge.training.train import budget_bytes, check_options, fit
 
     declared = [parameter.name or "" for parameter in context.command.params]
@@ -155,13 +152,14 @@ def run(
         )
     file = budgets.fit(trained.model.file, size, names, links)
     write_file(output, file.raw)
-    if save_floats is not None and trained.embedding.floats is not None:
-        content = io.BytesIO()
-        np.savez(content, names=np.array(trained.model.names), floats=trained.embedding.floats[trained.order])
-        write_file(save_floats, content.getvalue())
+    if save_floats is not None:
+        write_file(save_floats, trained.floats_archive())
 
     for note in budgets.describe(trained.model.file, file):
         print(f"note: {note}", file=sys.stderr)
     model_option = "" if output == DEFAULT_MODEL else f" -m {shlex.quote(str(output))}"
-    lines = [*summary(file), f"wrote {output}", f"next: n2b-edge export{model_option} --target rpi"]
-    print(*lines, sep="\n", file=sys.stderr)
+    lines, following = summary(file), f"n2b-edge export{model_option} --target rpi"
+    if old is not None:
+        lines.append(update_summary(trained, old.nodes))
+        following = shlex.join(["n2b-edge", "diff", str(previous), str(output)])
+    print(*lines, f"wrote {output}", f"next: {following}", sep="\n", file=sys.stderr)

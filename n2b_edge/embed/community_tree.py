@@ -113,6 +113,6 @@ def _sum_signs(levels: NDArray[np.int32], seed: int, rows: NDArray[np.float32]) 
         for word in range(rows.shape[1] // LANES):
             row = zeros()
             for level in range(len(levels)):
-                _, signs = draw(stream(seed, -1 - level, np.int64(levels[level, node]) << 8 | word))
+                _, signs = draw(stream(seed, -1 - level, int(levels[level, node]) * 256 + word))
                 row = add_where(row - 1, np.uint32(signs), 2)
             store(rows, node * rows.shape[1] + word * LANES, row)

@@ -92,7 +92,8 @@ def _without(graph: Graph, hide: NDArray[np.bool_]) -> Graph:
     """As `graph.with_edges(~hide)`, but without sorting the edges that stay."""
     gone = Graph.from_edges(graph.names, graph.edges()[hide])
     keep = ~linked(gone, np.column_stack([graph.rows, graph.indices]))
-    weights, times = (None if values is None else values[keep] for values in (graph.weights, graph.times))
+    weights = None if graph.weights is None else graph.weights[keep]
+    times = None if graph.times is None else graph.times[keep]
     return Graph(graph.names, graph.indptr - gone.indptr, graph.indices[keep], weights, times, graph.sides)
 
 

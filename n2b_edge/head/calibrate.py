@@ -38,8 +38,8 @@ def calibrated_head(
     even = _LEAST_EVEN + 2 * step * float(biases.mean())
     if len(others):
         even = max(even, float(np.quantile(others, _PRIOR_EVEN)))
-    design = (np.column_stack([values - even, np.ones(len(values))]) for values in (links, others))
-    slope, offset = fit_logistic(*design, np.array([_PRIOR_SLOPE, 0]), np.array([0.2, 1.0]))
+    first, second = (np.column_stack([values - even, np.ones(len(values))]) for values in (links, others))
+    slope, offset = fit_logistic(first, second, np.array([_PRIOR_SLOPE, 0]), np.array([0.2, 1.0]))
     slope = max(slope, _MIN_SLOPE)
     head = integer_head(8 * codes.shape[1], slope, slope * step)
     # Rounding may have changed the slope, so anchor the intercept where the odds are about even.

@@ -7,7 +7,7 @@ from n2b_edge.embed.embedding import Embedding
 from n2b_edge.graph.graph import Graph
 
 # In cosines per unit of each feature: what is used when no edge can be held out.
-PRIOR_MIX = np.array([0.09, 0.1, 0, 0, 0, 0, 0])
+PRIOR_MIX = np.array([0.14, 0.1, 0, 0, 0, 0, 0])
 
 
 def cosines(codes: NDArray[np.uint8], first: NDArray[np.integer], second: NDArray[np.integer]) -> NDArray[np.float32]:
@@ -30,7 +30,7 @@ def node_features(graph: Graph, embedding: Embedding) -> NDArray[np.float32]:
 
     size = np.log(degrees)
     learned = np.zeros_like(size) if embedding.biases is None else embedding.biases
-    features = np.column_stack(
+    features: NDArray[np.float32] = np.column_stack(
         [
             size,
             learned,

@@ -21,7 +21,7 @@ _CANDIDATES = 50
 _RIVALS = 10  # candidates that each held-out link is set against
 _SLOPE = 8.0  # the prior's logits per unit of cosine
 _FIRMNESS = np.array([0.1, *[6.0] * len(PRIOR_MIX)])
-_TRUSTED_LINKS = 100  # with this many held out, the fit counts as much as the prior
+_TRUSTED_LINKS = 40  # with this many held out, the fit counts as much as the prior
 
 
 def fit_mix(codes: NDArray[np.uint8], features: NDArray[np.float32], split: Split) -> Floats:

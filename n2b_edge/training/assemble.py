@@ -1,5 +1,6 @@
 """The last step of training: putting the arrays in storage order, as a model's data."""
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,6 +27,15 @@ class Trained:
     def places(self) -> NDArray[np.int32]:
         """The model's index of each of the graph's nodes."""
         return np.argsort(self.order)[-len(self.embedding.codes) :].astype(np.int32)
+
+    def floats_archive(self) -> bytes:
+        """An .npz file of `names` and `floats`, in the model's order. A node that the graph has lost gets zeros."""
+        assert self.embedding.floats is not None
+        floats = self.embedding.floats[self.order]
+        floats[self.order < 0] = 0
+        content = io.BytesIO()
+        np.savez(content, names=np.array(self.model.names), floats=floats)
+        return content.getvalue()
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,9 @@ from n2b_edge.training.order import storage_order
 from n2b_edge.training.progress import part
 from n2b_edge.training.walk_choice import settings_for_classes
 
-HELD_OUT_SHARE = 0.1
+_HELD_OUT_SHARE = 0.1
+_MOST_SHARE = 0.2  # in a small graph, to come nearer to enough
+_ENOUGH = 400
 MAX_HELD_OUT = 20_000
 _MIN_STRANGERS = 2000
 
@@ -55,7 +57,7 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
         begun = 0.5
         options = replace(options, settings=settings_for_classes(graph, labels, options, part(progress, 0, begun)))
     progress = part(progress, begun, 1)
-    count = min(MAX_HELD_OUT, int(HELD_OUT_SHARE * graph.edge_count))
+    count = int(np.clip(_HELD_OUT_SHARE * graph.edge_count, min(_ENOUGH, _MOST_SHARE * graph.edge_count), MAX_HELD_OUT))
     split = random_split(graph, count, options.seed, spare_share=0.5)
     embedding = embed(split.known, options, part(progress, 0, 0.5))
     fitted = fit_heads(embedding, split, options.seed)
@@ -63,9 +65,8 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
 
     biases = fitted.scale.to_bytes(node_features(graph, embedding), graph.degrees)
     heads = with_classes(fitted.heads_for(embedding.codes, biases), embedding.codes, labels)
-    tree = (
-        embedding.state.tree if isinstance(embedding.state, refined.State) else community_tree(graph, 1, options.seed)
-    )
+    state = embedding.state
+    tree = state.tree if isinstance(state, refined.State) else community_tree(graph, 1, options.seed)
     order = storage_order(tree[:1], embedding.codes, graph.sides)
     stored = reordered(replace(graph, weights=None), order)
     notes = {"method": method, "edges": graph.edge_count, **fitted.notes}
@@ -85,15 +86,11 @@ def fit_heads(embedding: Embedding, split: Split, seed: int) -> Fitted:
         whole = Graph.from_edges(graph.names, np.vstack([graph.edges(), split.hidden.edges()]), sides=graph.sides)
         pool = np.flatnonzero(graph.degrees).astype(np.int32)
         strangers = non_edges(whole, pool, _MIN_STRANGERS, np.random.default_rng(seed))
-    heads = tuple(
-        measured_head(
-            calibrated_head(codes[:, : bits // 8], biases, scale.step, split, strangers), codes, biases, split
-        )
-        for bits in nested_widths(8 * codes.shape[1])
-    )
+    prefixes = (codes[:, : bits // 8] for bits in nested_widths(8 * codes.shape[1]))
+    unmeasured = (calibrated_head(prefix, biases, scale.step, split, strangers) for prefix in prefixes)
+    heads = tuple(measured_head(head, codes, biases, split) for head in unmeasured)
+    levels = tuple(stranger_level(head, codes, biases, strangers) for head in heads)
     notes: dict[str, Any] = {"held_out": len(split.positives)}
     if can_measure(split):
         notes["references"] = references(embedding, biases, heads[-1], split)
-    return Fitted(
-        scale, heads, notes, strangers, tuple(stranger_level(head, codes, biases, strangers) for head in heads)
-    )
+    return Fitted(scale, heads, notes, strangers, levels)

@@ -2,7 +2,7 @@
 
 A search skips a block of consecutive nodes when all their codes are far from the query's, and known links are stored
 as gaps between indices. Both want like codes at near indices. So nodes follow the community tree, and the tree goes
-on below its last level: each community is halved by 2-means on its codes until the parts are no larger than a block.
+on below the levels given: each community is halved by 2-means on its codes until the parts are under half a block.
 """
 
 import numpy as np

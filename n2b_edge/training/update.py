@@ -17,11 +17,11 @@ from n2b_edge.head.calibrate import can_measure, measured_head
 from n2b_edge.head.references import references
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, with_classes
+from n2b_edge.training.fresh import MAX_HELD_OUT
 from n2b_edge.training.progress import part
 from n2b_edge.training.retouch import retouch
 
 _MIN_HELD_OUT = 200  # with fewer, the earlier figures say more than new ones would
-_MAX_HELD_OUT = 20_000
 
 
 def check_continuable(old: ModelFile, bits: int | None, method: str) -> None:
@@ -94,7 +94,7 @@ def _hold_out_new_edges(graph: Graph, before: Graph, seed: int) -> Split:
     edges = graph.edges()
     fresh = np.flatnonzero(~linked(before, edges) & (before.degrees[edges] > 0).all(axis=1))
     hide = np.zeros(len(edges), bool)
-    hide[np.random.default_rng(seed).permutation(fresh)[: min(_MAX_HELD_OUT, len(fresh) // 2)]] = True
+    hide[np.random.default_rng(seed).permutation(fresh)[: min(MAX_HELD_OUT, len(fresh) // 2)]] = True
     return split_by(graph, hide, seed)
 
 

@@ -1,6 +1,7 @@
 import inspect
 import os
 import pty
+import shlex
 import subprocess
 import sys
 from dataclasses import fields
@@ -68,3 +69,14 @@ def test_the_options_from_epochs_on_are_the_settings_of_the_methods():
     options = list(inspect.signature(run).parameters)
     settings = {field.name for module in (refined, node2binary, hierarchical) for field in fields(module.Settings)}
     assert set(options[options.index("epochs") :]) == settings
+
+
+def test_an_update_tells_what_became_of_the_nodes_and_names_a_command_that_works(edges):
+    n2b_edge.train(edges).save(edges.parent / "old model.n2b")
+    kept = [line for line in edges.read_text().splitlines() if "n599" not in line]
+    edges.write_text("\n".join([*kept, "n1 late", "n2 late"]))
+    said = cli("train", edges, "--from", "old model.n2b", "--save-floats", "rows.npz", cwd=edges.parent).stderr
+    assert "599 nodes kept, 1 added, 1 no longer in the graph" in said
+    saved = np.load(edges.parent / "rows.npz")
+    assert saved["names"][~saved["floats"].any(axis=1)].tolist() == ["n599"]
+    cli(*shlex.split(said.split("next: n2b-edge ")[1]), cwd=edges.parent)

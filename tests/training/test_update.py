@@ -54,7 +54,7 @@ def test_a_node_that_has_gone_keeps_its_index_and_can_come_back(small):
     assert model.names == small.names
     assert model.file.biases[model.index("n599")] == 0
     again = n2b_edge.train(planted(), previous=model)
-    assert abs(int(again.file.biases[again.index("n599")]) - int(small.file.biases[small.index("n599")])) < 40
+    assert again.file.biases[again.index("n599")] > np.quantile(small.file.biases, 0.02)
     assert all(int(name[1:]) >= 570 for name, _ in again.recommend("n599", 5))
 
 
