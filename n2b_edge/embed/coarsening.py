@@ -54,9 +54,6 @@ def communities(graph: Graph, rng: np.random.Generator) -> Indices:
     return np.array(partition.membership)
 
 
-CONTRACTIONS: dict[str, Contraction] = {"collapse": collapse, "communities": communities}
-
-
 def coarsen(graph: Graph, threshold: int, rng: np.random.Generator, contraction: Contraction = collapse) -> Hierarchy:
     """Contract until at most `threshold` nodes have edges. A component that has become one node cannot shrink."""
     hierarchy = Hierarchy([graph], [])

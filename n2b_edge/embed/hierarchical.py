@@ -10,7 +10,7 @@ import numpy as np
 
 from firmware_export.errors import N2BError
 from n2b_edge.embed import skipgram
-from n2b_edge.embed.coarsening import Contraction, Hierarchy, Indices, coarsen, collapse
+from n2b_edge.embed.coarsening import Contraction, Hierarchy, Indices, coarsen, collapse, communities
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.isomap import Matrix, isomap
 from n2b_edge.embed.lanes import LANES
@@ -116,4 +116,4 @@ line = Recipe(first_order=True)
 harp_deepwalk = replace(deepwalk, contraction=collapse)
 harp_line = replace(line, contraction=collapse)
 hybrid_deepwalk = replace(harp_deepwalk, placement=isomap)
-hybrid_line = replace(harp_line, placement=isomap)
+hybrid_line = replace(line, contraction=communities, placement=isomap)  # communities help LINE and hurt DeepWalk
