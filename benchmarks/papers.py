@@ -16,7 +16,7 @@ PARTS = {
     "ablation": (first_paper.ablation, first_paper.GRAPHS),
     "sensitivity": (first_paper.sensitivity, ("ppi",)),
     "convergence": (first_paper.convergence, ("ppi",)),
-    "ratios": (first_paper.ratios, ("ppi", "dblp")),
+    "ratios": (first_paper.ratios, ("ppi", "dblp", "blogcatalog")),
     "refined": (first_paper.refined, ("ppi", "dblp", "blogcatalog")),
     "hybrid": (second_paper.hybrid, second_paper.GRAPHS),
     "maps": (second_paper.maps, ("dblp-citations",)),
