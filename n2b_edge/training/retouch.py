@@ -15,13 +15,14 @@ from n2b_edge.graph.split import linked
 from n2b_edge.head.features import node_features
 
 # Bytes that may change, as a share of the model, for each share of the edges that has changed.
-_CODE_ALLOWANCE = 0.4
+_CODE_ALLOWANCE = 0.75
 _BIAS_ALLOWANCE = 0.1
 _WARM_EPOCHS = 6
+_RATE = 0.4  # against a fresh training's; more would stir bits that the new edges have no bearing on
 _OLD_SIZE = 0.7
 _REACH = 3  # links across which a change stirs other nodes
 _DECAY = 0.8
-_STILL = 0.02  # a node stirred less than this keeps its code
+_STILL = 0.08  # a node stirred less than this keeps its code
 
 
 def retouch(
@@ -31,7 +32,8 @@ def retouch(
     kept = np.bincount(graph.rows, linked(before, np.column_stack([graph.rows, graph.indices])), graph.node_count)
     changes = graph.degrees + before.degrees - 2 * kept
     novelty = changes / np.maximum(changes + kept, 1)  # the share of a node's links, old and new, that has changed
-    room = old.size * changes.sum() / max(len(before.indices), 1)
+    # The links' own patch grows with their section, and leaves that much less for the codes.
+    room = (old.size - 0.7 * len(old.section("links"))) * changes.sum() / max(len(before.indices), 1)
 
     stirred = _spread(graph, novelty)
     embedding = _relearned(graph, old.codes, stirred < _STILL, options, progress)
@@ -74,7 +76,7 @@ def _relearned(
     for nodes, _ in refiner.epochs(rows, biases, replace(plan, epochs=_WARM_EPOCHS, rate=0.0), 0):
         biases = nodes.biases
     losses = []
-    for nodes, loss in refiner.epochs(rows, biases, plan, _WARM_EPOCHS):
+    for nodes, loss in refiner.epochs(rows, biases, replace(plan, rate=_RATE * plan.rate), _WARM_EPOCHS):
         nodes.words[still] = held_words
         losses.append(loss)
         progress(len(losses) / plan.epochs)
