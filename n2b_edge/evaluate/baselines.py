@@ -50,6 +50,17 @@ class ResourceAllocation:
     def top_k(self, sources: Indices, k: int) -> Found:
         return _search(self.graph, sources, k, self._hops)
 
+    def work(self, pairs: Indices, queries: Indices) -> float:
+        """About how many links are read to score these pairs and search for these nodes."""
+        graph, degrees = self.graph, self.graph.degrees
+        spreads = [degrees.astype(np.float64)]
+        for _ in range(1, self._hops):
+            spreads.append(
+                np.bincount(graph.rows, spreads[-1][graph.indices], graph.node_count).clip(0, len(graph.indices))
+            )
+        busier = np.where(degrees[pairs[:, 0]] < degrees[pairs[:, 1]], pairs[:, 1], pairs[:, 0])
+        return float(spreads[-2][np.unique(busier)].sum() + spreads[-1][queries].sum())
+
     @property
     def _hops(self) -> int:
         return 2 if self.graph.sides is None else 3

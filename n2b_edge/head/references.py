@@ -15,6 +15,9 @@ from n2b_edge.head.probe import probe_model
 from n2b_edge.model import Model
 
 _CHUNK = 4096
+# Past this, as in a large bipartite graph, resource allocation would take longer than the training, and is left out.
+_MOST_WORK = 300_000_000
+_MOST_WORK_PER_EDGE = 200
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,11 @@ class FloatRows:
 
 
 def references(embedding: Embedding, biases: NDArray[np.uint8], head: Head, split: Split) -> dict[str, list[float]]:
-    scorers: dict[str, Scorer] = {"degree": Degree(split.known), "adjacency": ResourceAllocation(split.known)}
+    scorers: dict[str, Scorer] = {"degree": Degree(split.known)}
+    adjacency = ResourceAllocation(split.known)
+    work = adjacency.work(np.vstack([split.positives, split.uniform, split.hard]), split.queries)
+    if work <= _MOST_WORK + _MOST_WORK_PER_EDGE * split.known.edge_count:
+        scorers["adjacency"] = adjacency
     if embedding.floats is not None:
         scorers["float32"] = FloatRows(embedding.floats, probe_model(embedding.codes, biases, head, split))
     return {name: [round(value, 1) for value in astuple(measure(scorer, split))] for name, scorer in scorers.items()}

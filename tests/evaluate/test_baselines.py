@@ -34,3 +34,8 @@ def test_a_short_list_is_padded(kind):
     top, scores = kind(graph_of([(0, 1), (1, 2)])).top_k(np.array([0]), 3)
     assert top.tolist() == [[2, -1, -1]]
     assert (scores[0, 1:] == -np.inf).all()
+
+
+def test_work_counts_the_links_read():
+    star = ResourceAllocation(graph_of((0, leaf) for leaf in range(1, 11)))
+    assert star.work(np.array([[1, 0], [0, 2]]), queries=np.array([1, 2, 3])) == 10 + 3 * 10
