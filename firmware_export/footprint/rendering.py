@@ -5,7 +5,7 @@ import jinja2
 from firmware_export.footprint.cross_build import TEMPLATES
 from firmware_export.footprint.figures import short_bytes
 
-_environment = jinja2.Environment(
+environment = jinja2.Environment(
     loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=jinja2.select_autoescape(["html.j2"]),
     undefined=jinja2.StrictUndefined,
@@ -13,8 +13,8 @@ _environment = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters.update(short_bytes=short_bytes, commas="{:,}".format)
+environment.filters.update(short_bytes=short_bytes, commas="{:,}".format)
 
 
 def render(template: str, **values: object) -> str:
-    return _environment.get_template(template).render(values)
+    return environment.get_template(template).render(values)

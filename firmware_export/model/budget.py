@@ -55,7 +55,9 @@ def apply(file: ModelFile, cut: Cut) -> ModelFile:
     kept = [*_ALWAYS_KEPT, *_NAME_SECTIONS[names], *(["links"] if cut.links else [])]
     sections = {name: file.section(name).tobytes() for name in kept} | head_sections(heads) | {"codes": codes.tobytes()}
     if cut.block_index and len(file.section("block_codes")):
-        sections["block_codes"], sections["block_reaches"] = block_index(codes, file.biases, heads[-1])
+        sections["block_codes"], sections["block_reaches"] = block_index(
+            codes, file.biases, heads[-1], file.block_codes
+        )
     header = {name: file.header[name] for name in layout.HEADER.names or ()} | {"bits": cut.bits}
     if names == "none":
         header |= {"parts": 0, "name_seed": 0, "name_slots": 0}

@@ -84,7 +84,9 @@ class ModelData:
     # Small JSON for reports: "method", "edges", "held_out" (a count), and "references", which maps "degree",
     # "adjacency" (resource allocation) and "float32" to [auc, auc_hard, recall10] on the same held-out links.
     notes: Mapping[str, Any] = field(default_factory=dict)
-    name_slots: int = 0  # an earlier model's name table size: reused while the names fit, to keep patches small
+    # From an earlier model, and reused as far as they serve, to keep patches small.
+    name_slots: int = 0
+    block_codes: NDArray[np.uint8] | None = None
 
 
 def check_bits(bits: int) -> None:

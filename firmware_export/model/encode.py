@@ -28,7 +28,9 @@ def encode(data: ModelData) -> bytes:
     header: dict[str, Any] = {"nodes": nodes, "bits": bits, "classes": len(data.class_names)}
     header["newcomer_biases"] = data.newcomer_biases
     sections = head_sections(data.heads) | {"codes": data.codes.tobytes(), "biases": data.biases.tobytes()}
-    sections["block_codes"], sections["block_reaches"] = block_index(data.codes, data.biases, data.heads[-1])
+    sections["block_codes"], sections["block_reaches"] = block_index(
+        data.codes, data.biases, data.heads[-1], data.block_codes
+    )
     if data.sides is not None:
         changes = np.flatnonzero(np.diff(data.sides, prepend=0))
         sections["sides"] = np.pad(changes, (0, 4 - len(changes) % 4), constant_values=nodes).astype("<u4").tobytes()

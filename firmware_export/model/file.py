@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from firmware_export.model import layout, records
-from firmware_export.model.data import ClassHead, Head, Links, ModelData, Quality
+from firmware_export.model.data import BLOCK_NODES, ClassHead, Head, Links, ModelData, Quality
 from firmware_export.runtime import n2b
 
 
@@ -57,6 +57,11 @@ class ModelFile:
     @property
     def biases(self) -> NDArray[np.uint8]:
         return self.section("biases")[: self.nodes]
+
+    @property
+    def block_codes(self) -> NDArray[np.uint8] | None:
+        size = self.nodes // BLOCK_NODES * self.bits // 8 if len(self.section("block_reaches")) else 0
+        return self.section("block_codes")[:size].reshape(-1, self.bits // 8) if size else None
 
     @cached_property
     def heads(self) -> tuple[Head, ...]:
@@ -123,4 +128,5 @@ class ModelFile:
             tuple(self.header["newcomer_biases"].tolist()),
             self.notes,
             int(self.header["name_slots"]),
+            self.block_codes,
         )

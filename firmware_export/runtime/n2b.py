@@ -11,6 +11,7 @@ SPDX-License-Identifier: MIT
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import io
@@ -162,6 +163,8 @@ class Model:
             size = file.seek(0, os.SEEK_END)
             file.seek(0)
             self.memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+            with contextlib.suppress(AttributeError, OSError):  # where the system has huge pages, reads miss less
+                self.memory.madvise(mmap.MADV_HUGEPAGE)
             file.readinto(self.memory)
         return int(self.c.n2b_open(self.handle, byref(ctypes.c_char.from_buffer(self.memory)), size))
 

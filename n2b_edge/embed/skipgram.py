@@ -19,7 +19,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.embed.embedding import Progress
-from n2b_edge.embed.lanes import LANES, load, store, total, zeros
+from n2b_edge.embed.lanes import LANES, aligned, load, store, total, zeros
 from n2b_edge.embed.prefetch import prefetch
 from n2b_edge.embed.random import below, draw, stream
 from n2b_edge.embed.walk_pairs import Corpus, Episode, Episodes, Nodes
@@ -47,8 +47,9 @@ class Tables(NamedTuple):
 
 def new_table(count: int, dimensions: int) -> Floats:
     """Zeros, with each row on cache lines of its own."""
-    memory = np.zeros(count * dimensions + _LINE_FLOATS, np.float32)
-    return memory[-memory.ctypes.data % 64 // 4 :][: count * dimensions].reshape(count, dimensions)
+    table = aligned((count, dimensions), np.float32)
+    table.fill(0)
+    return table
 
 
 def train(graph: Graph, tables: Tables, corpus: Corpus, rng: np.random.Generator, progress: Progress) -> list[float]:

@@ -1,7 +1,7 @@
 """Trained models and baselines, measured on the same hidden links."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,26 +13,9 @@ from n2b_edge.evaluate.baselines import Degree, ResourceAllocation
 from n2b_edge.evaluate.results import Alarm, LinkResult
 from n2b_edge.graph.split import Split
 from n2b_edge.model import Model
-from n2b_edge.training.assemble import Trained
+from n2b_edge.training.assemble import ByGraphIndex, Trained
 
 Indices = NDArray[np.int32]
-
-
-@dataclass(frozen=True)
-class _ByGraphIndex:
-    """A model stores nodes in an order of its own; this asks it in the graph's."""
-
-    model: Model
-    places: Indices
-    order: Indices
-    threads: int
-
-    def logits(self, sources: Indices, targets: Indices) -> NDArray[np.float32]:
-        return self.model.logits(self.places[sources], self.places[targets])
-
-    def top_k(self, sources: Indices, k: int) -> tuple[Indices, NDArray[np.float32]]:
-        top, logits = self.model.top_k(self.places[sources], k, self.threads)
-        return np.where(top < 0, -1, self.order[top]), logits
 
 
 def bare_bytes(model: Model) -> int:
@@ -47,7 +30,7 @@ def adjacency_bytes(model: Model) -> int:
 
 def measure_model(method: str, trained: Trained, split: Split, k: int, threads: int) -> LinkResult:
     model = trained.model
-    scorer = _ByGraphIndex(model, trained.places, trained.order, threads)
+    scorer = ByGraphIndex(trained, threads)
     links, others = (metrics.score_pairs(scorer, pairs) for pairs in (split.positives, split.uniform))
     limits = {
         rate: model.logit(at)

@@ -9,7 +9,7 @@ from n2b_edge.evaluate import charts
 from n2b_edge.evaluate.results import ClassResult, Evaluation, LinkResult
 from n2b_edge.evaluate.tables import tables
 
-_environment = rendering._environment.overlay(
+_environment = rendering.environment.overlay(
     loader=jinja2.FileSystemLoader([Path(__file__).parent / "templates", rendering.TEMPLATES])
 )
 

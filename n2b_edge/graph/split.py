@@ -115,11 +115,18 @@ def _linked(indptr: NDArray[np.int64], indices: NDArray[np.int32], pairs: Pairs)
 
 def spare_edges(edges: Pairs, order: NDArray[np.int64], nodes: int) -> NDArray[np.int64]:
     """The rows that close a cycle when the edges are added in `order`."""
-    return order[_closes_cycle(np.ascontiguousarray(edges[order]), np.arange(nodes, dtype=np.int32))]
+    return order[_closes_cycle(np.ascontiguousarray(edges[order]), np.arange(nodes, dtype=np.int32), len(order))]
+
+
+def apart(edges: Pairs, pairs: Pairs, nodes: int) -> NDArray[np.bool_]:
+    """Whether no path of `edges` joins each pair."""
+    both = np.concatenate([edges, pairs], dtype=np.int32)
+    return ~_closes_cycle(both, np.arange(nodes, dtype=np.int32), len(edges))[len(edges) :]
 
 
 @njit(cache=True)
-def _closes_cycle(edges: Pairs, parents: NDArray[np.int32]) -> NDArray[np.bool_]:
+def _closes_cycle(edges: Pairs, parents: NDArray[np.int32], added: int) -> NDArray[np.bool_]:
+    """The first `added` rows are added in turn; the rest are only tried."""
     closes = np.empty(len(edges), np.bool_)
     for row in range(len(edges)):
         first, second = edges[row, 0], edges[row, 1]
@@ -130,5 +137,6 @@ def _closes_cycle(edges: Pairs, parents: NDArray[np.int32]) -> NDArray[np.bool_]
             parents[second] = parents[parents[second]]
             second = parents[second]
         closes[row] = first == second
-        parents[max(first, second)] = min(first, second)
+        if row < added:
+            parents[max(first, second)] = min(first, second)
     return closes

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_export.model.data import ALARM_RATES, Head
+from firmware_export.model.data import Head
 from n2b_edge.evaluate.link_metrics import measure
 from n2b_edge.graph.split import Pairs, Split
+from n2b_edge.head.alarms import Bridges, alarm_thresholds
 from n2b_edge.head.features import cosines
 from n2b_edge.head.logistic import Floats, fit_logistic
 from n2b_edge.head.probe import probe_model
 from n2b_edge.head.rounding import integer_head
 
 MIN_MEASURED = 20  # held-out links; a figure from fewer would be noise
-_MIN_ALARMS = 3  # held-out links that must lie below a threshold
 _PRIOR_SLOPE = 8.0  # logits per unit of cosine
 _PRIOR_EVEN = 0.92  # the quantile of non-links at which the odds are even
 _LEAST_EVEN = 0.1  # and the least cosine there, for nodes of average bias
@@ -59,16 +59,10 @@ def stranger_level(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint
     return round(np.quantile(scores, _PRIOR_EVEN))
 
 
-def measured_head(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8], split: Split) -> Head:
+def measured_head(
+    head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8], split: Split, bridges: Bridges | None = None
+) -> Head:
     if not can_measure(split):
         return head
     model = probe_model(codes, biases, head, split)
-    thresholds = alarm_thresholds(model.scores(split.positives[:, 0], split.positives[:, 1]))
-    return replace(head, quality=measure(model, split), thresholds=thresholds)
-
-
-def alarm_thresholds(scores: NDArray[np.int32]) -> tuple[int | None, ...]:
-    """A new link like these falls below the k-th lowest of n with chance at most k / (n + 1)."""
-    ordered = np.sort(scores)
-    ranks = (int(rate * (len(scores) + 1)) for rate in ALARM_RATES)
-    return tuple(int(ordered[rank - 1]) if rank >= _MIN_ALARMS else None for rank in ranks)
+    return replace(head, quality=measure(model, split), thresholds=alarm_thresholds(model, split.positives, bridges))

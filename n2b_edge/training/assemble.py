@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,12 +42,13 @@ class ByGraphIndex:
     """A trained model as a scorer over the graph's node indices."""
 
     trained: Trained
+    threads: int = 1
 
     def logits(self, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.float32]:
         return self.trained.model.logits(self.trained.places[sources], self.trained.places[targets])
 
     def top_k(self, sources: NDArray[np.int32], k: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        top, logits = self.trained.model.top_k(self.trained.places[sources], k, numba.get_num_threads())
+        top, logits = self.trained.model.top_k(self.trained.places[sources], k, self.threads)
         return np.where(top < 0, -1, self.trained.order[top]), logits
 
 

@@ -16,6 +16,7 @@ from n2b_edge.embed.methods import load_method
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.renumber import reordered
 from n2b_edge.graph.split import Pairs, Split, non_edges, random_split
+from n2b_edge.head.alarms import expected_bridges
 from n2b_edge.head.calibrate import calibrated_head, can_measure, measured_head, stranger_level
 from n2b_edge.head.features import node_features
 from n2b_edge.head.mix import fit_mix
@@ -67,9 +68,11 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
     heads = with_classes(fitted.heads_for(embedding.codes, biases), embedding.codes, labels)
     state = embedding.state
     tree = state.tree if isinstance(state, refined.State) else community_tree(graph, 1, options.seed)
-    order = storage_order(tree[:1], embedding.codes, graph.sides)
+    order = storage_order(tree[:1], embedding.codes, biases, heads[-1], graph.sides)
     stored = reordered(replace(graph, weights=None), order)
     notes = {"method": method, "edges": graph.edge_count, **fitted.notes}
+    if embedding.floats is not None:
+        notes["float_dimensions"] = embedding.floats.shape[1]
     if options.settings:
         notes["settings"] = {name: np.asarray(value).item() for name, value in sorted(options.settings.items())}
     data = model_data(stored, embedding.codes[order], biases[order], heads, labels, notes)
@@ -88,7 +91,8 @@ def fit_heads(embedding: Embedding, split: Split, seed: int) -> Fitted:
         strangers = non_edges(whole, pool, _MIN_STRANGERS, np.random.default_rng(seed))
     prefixes = (codes[:, : bits // 8] for bits in nested_widths(8 * codes.shape[1]))
     unmeasured = (calibrated_head(prefix, biases, scale.step, split, strangers) for prefix in prefixes)
-    heads = tuple(measured_head(head, codes, biases, split) for head in unmeasured)
+    bridges = expected_bridges(split, seed)
+    heads = tuple(measured_head(head, codes, biases, split, bridges) for head in unmeasured)
     levels = tuple(stranger_level(head, codes, biases, strangers) for head in heads)
     notes: dict[str, Any] = {"held_out": len(split.positives)}
     if can_measure(split):

@@ -3,24 +3,34 @@
 A search skips a block of consecutive nodes when all their codes are far from the query's, and known links are stored
 as gaps between indices. Both want like codes at near indices. So nodes follow the community tree, and the tree goes
 on below the levels given: each community is halved by 2-means on its codes until the parts are under half a block.
+
+Before that, nodes are parted into tiers by bias, highest first: one hub would keep its whole block from being skipped,
+and hubs that are read first raise the bar for the rest.
 """
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from firmware_export.model.data import BLOCK_NODES
+from firmware_export.model.data import BLOCK_NODES, Head
 from n2b_edge.embed.lanes import add_where, signs, zeros
 
+_TIERS = (1 / 16, 5 / 32)  # a bias above the median, as the share of the bits that it is worth
 _ROUNDS = 3
 _LEAF = BLOCK_NODES // 2
 
 
 def storage_order(
-    tree: NDArray[np.int32], codes: NDArray[np.uint8], sides: NDArray[np.uint8] | None
+    tree: NDArray[np.int32],
+    codes: NDArray[np.uint8],
+    biases: NDArray[np.uint8],
+    head: Head,
+    sides: NDArray[np.uint8] | None,
 ) -> NDArray[np.int32]:
     """The node for each index. Each side of a bipartite graph is one run."""
-    levels = tree if sides is None else np.vstack([sides, tree])
+    lead = (biases - np.median(biases)) * head.bias_weight / (head.weight * head.bits)
+    levels = np.vstack([-np.digitize(lead, _TIERS), tree])
+    levels = levels if sides is None else np.vstack([sides, levels])
     order = np.lexsort(levels[::-1]).astype(np.int32)
     ends = np.flatnonzero(np.diff(levels[:, order], prepend=-1, append=-1).any(axis=0))
     words = np.ascontiguousarray(codes[order, :16]).view(np.uint32)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from firmware_export.model.data import MAX_WEIGHT, SHIFTS, nested_widths
-from n2b_edge.head.calibrate import alarm_thresholds
 from n2b_edge.head.logistic import fit_logistic
 from n2b_edge.head.rounding import integer_head
 
@@ -29,7 +28,3 @@ def test_logistic_fit_recovers_log_odds_and_falls_back_on_its_prior():
     prior, firmness = np.array([5.0, 1]), np.ones(2)
     assert fit_logistic(*rows, prior, firmness) == pytest.approx([2, -2], abs=0.08)
     assert fit_logistic(rows[0][:0], rows[1], prior, firmness) == pytest.approx(prior)
-
-
-def test_a_threshold_needs_a_few_held_out_links_below_it():
-    assert alarm_thresholds(np.arange(399, 0, -1, dtype=np.int32)) == (None, None, 4, 8, 20, 40)

@@ -59,11 +59,6 @@ AVX512 INLINE __m512i avx512_costs(const uint8_t *codes, const uint8_t *code, __
                                   weight);
         return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), costs);
     }
-    if (words == 4) {
-        query = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(const void *)code));
-        costs = avx512_fold_next(codes, query, weight);
-        return _mm512_permutexvar_epi32(_mm512_set_epi32(15, 11, 7, 3, 14, 10, 6, 2, 13, 9, 5, 1, 12, 8, 4, 0), costs);
-    }
     if (words == 8) {
         query = _mm512_broadcast_i64x4(avx2_load(code));
         costs = avx512_halve(avx512_fold_next(codes, query, weight), avx512_fold_next(codes + 256, query, weight));
@@ -83,13 +78,34 @@ AVX512 INLINE uint32_t avx512_reach(const n2b_probe *probe, const uint8_t *codes
     return _mm512_cmpge_epi32_mask(_mm512_sub_epi32(gains, costs), _mm512_set1_epi32(probe->floor));
 }
 
+/* The counts of sixteen 128-bit codes, two 16-bit halves each. */
+AVX512 INLINE __m512i avx512_halves(const uint8_t *codes, __m512i query) {
+    return _mm512_packus_epi32(
+        _mm512_packus_epi32(avx512_differ(codes, query), avx512_differ(codes + 64, query)),
+        _mm512_packus_epi32(avx512_differ(codes + 128, query), avx512_differ(codes + 192, query)));
+}
+
+/* At 128 bits keys fit 16-bit lanes, so one vector holds a whole block's. */
+AVX512 INLINE uint32_t avx512_reach_128(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases) {
+    static const uint16_t places[BLOCK] = {0, 8,  16, 24, 1, 9,  17, 25, 2, 10, 18, 26, 3, 11, 19, 27,
+                                           4, 12, 20, 28, 5, 13, 21, 29, 6, 14, 22, 30, 7, 15, 23, 31};
+    const __m512i query = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(const void *)probe->code));
+    __m512i counts = _mm512_packus_epi16(avx512_halves(codes, query), avx512_halves(codes + 256, query));
+    __m512i costs = _mm512_maddubs_epi16(counts, _mm512_set1_epi8((char)probe->weight));
+    __m512i gains = _mm512_mullo_epi16(_mm512_cvtepu8_epi16(avx2_load(biases)), _mm512_set1_epi16(probe->bias_weight));
+    __m512i keys = _mm512_sub_epi16(gains, _mm512_permutexvar_epi16(_mm512_loadu_si512(places), costs));
+    return _mm512_cmpge_epi16_mask(keys, _mm512_set1_epi16((short)probe->floor));
+}
+
 AVX512 INLINE uint32_t avx512_scan(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases,
                                    uint32_t *blocks, uint32_t words) {
     uint32_t open, found = 0;
     for (open = *blocks; open; open &= open - 1) {
         size_t node = lowest_bit(open) * BLOCK;
-        found = avx512_reach(probe, codes + node * 4 * words, biases + node, words) |
-                avx512_reach(probe, codes + (node + 16) * 4 * words, biases + node + 16, words) << 16;
+        if (words == 4) found = avx512_reach_128(probe, codes + node * 16, biases + node);
+        else
+            found = avx512_reach(probe, codes + node * 4 * words, biases + node, words) |
+                    avx512_reach(probe, codes + (node + 16) * 4 * words, biases + node + 16, words) << 16;
         if (found) break;
     }
     *blocks = open;
