@@ -123,7 +123,8 @@ class _Examiner:
         return Kind.CLASSES, [node, *scores, best, *_text(self.file.class_names[best])]
 
     def _alarms(self, rate: int, pairs: list[tuple[int, int]]) -> Record:
-        verdicts = [n2b.VERDICTS.index(self.model.raw_check(*pair, ALARM_RATES[rate])) for pair in pairs]
+        sources, targets = (np.array(ends, np.uint32).tobytes() for ends in zip(*pairs, strict=True))
+        verdicts = self.model.raw_verdicts(sources, targets, ALARM_RATES[rate])
         return Kind.ALARMS, [rate, *_columns(pairs), *verdicts]
 
 

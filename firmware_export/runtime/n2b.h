@@ -234,6 +234,9 @@ n2b_status n2b_patch_feed(n2b_patch *patch, const void *bytes, size_t size);
  * than k hits ends in -1 and minus infinity. */
 n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources, size_t count, uint32_t k, int64_t *nodes,
                           uint32_t *logits);
+/* n2b_check_link for many pairs, with an n2b_verdict in each byte of `verdicts`. */
+n2b_status n2b_check_many(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
+                          n2b_alarm_rate rate, uint8_t *verdicts);
 /* Name i is text[offsets[i]] up to text[offsets[i + 1]]. An unknown one gives N2B_NO_NODE. */
 n2b_status n2b_find_many(const n2b_model *model, const char *text, const uint32_t *offsets, size_t count, n2b_side side,
                          uint32_t *nodes);

@@ -86,7 +86,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "score": [_POINTER, c_uint32, c_uint32, _POINTER],
     "score_pairs": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
     "probability": [_POINTER, c_int32],
-    "check_link": [_POINTER, c_uint32, c_uint32, c_int, _POINTER],
+    "check_many": [_POINTER, _POINTER, _POINTER, c_size_t, c_int, _POINTER],
     "classify": [_POINTER, c_uint32, _POINTER],
     "class_name": [_POINTER, c_uint32, _POINTER, c_size_t],
     "derive": [_POINTER, _POINTER, c_uint32, c_int, _POINTER, _POINTER],
@@ -366,22 +366,25 @@ class Model:
         """
         return [(self.name(index), self.probability(score)) for index, score in self.search(node, k, **options)]
 
-    def raw_check(self, source: int, target: int, false_alarms: float) -> str:
+    def raw_verdicts(self, sources: bytes, targets: bytes, false_alarms: float) -> bytes:
+        """For two packed arrays of 32-bit indices: each pair's place in VERDICTS."""
         if false_alarms not in ALARM_RATES:
             rates = ", ".join(f"{rate:g}" for rate in ALARM_RATES)
-            raise N2BError(f"the false-alarm rate must be one of {rates}, not {false_alarms:g}")
-        verdict, rate = c_int(), ALARM_RATES.index(false_alarms)
+            raise N2BError(f"the false-alarm rate must be one of {rates}, not {false_alarms}")
+        verdicts = ctypes.create_string_buffer(min(len(sources), len(targets)) // 4)
         absent = (
-            f"training held out too few edges to set a threshold for {false_alarms:g} false alarms; try a higher rate"
+            f"training held out too few edges to set a threshold for {false_alarms} false alarms; try a higher rate"
         )
-        pair = self._checked(source), self._checked(target)
-        self.call(self.c.n2b_check_link, self.handle, *pair, rate, byref(verdict), absent=absent)
-        return VERDICTS[verdict.value]
+        arguments = sources, targets, len(verdicts), ALARM_RATES.index(false_alarms), verdicts
+        self.call(self.c.n2b_check_many, self.handle, *arguments, absent=absent)
+        return verdicts.raw
 
     def check(self, source: object, target: object, false_alarms: float = 0.01) -> str:
         """Should this link be there? "known", "plausible", "unusual", or "unknown" if either node is."""
         first, second = self.find(source), self.find(target, "right")
-        return "unknown" if first is None or second is None else self.raw_check(first, second, false_alarms)
+        if first is None or second is None:
+            return "unknown"
+        return VERDICTS[self.raw_verdicts(bytes(c_uint32(first)), bytes(c_uint32(second)), false_alarms)[0]]
 
     @functools.cached_property
     def classes(self) -> list[str]:

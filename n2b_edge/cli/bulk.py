@@ -19,6 +19,7 @@ from n2b_edge.graph.queries import read_nodes, read_pairs
 from n2b_edge.model import Model
 
 Indices = NDArray[np.uint32]
+_NO_SCORE = -(2**31)
 _HITS_PER_BATCH = 1 << 18
 _SPECIAL_BYTES = b' ",\r\n\t=+-@'  # a name without these is written as it is
 
@@ -44,10 +45,13 @@ def _csv_cells(names: pa.Array) -> pa.Array:
 class Answers:
     def __init__(self, path: Path, output: Output, threads: int | None = None) -> None:
         self.model, self.output, self.threads = Model(path), output, threads or os.cpu_count() or 1
-        self._score_cells = cache(lambda score: score_cells(self.model, score))
+        self._score_cells = cache(lambda score: score_cells(self.model, None if score == _NO_SCORE else score))
+
+    def _has(self, name: str) -> bool:
+        return any(self.model.find(name, side) is not None for side in n2b.SIDES)
 
     def _knows(self, name: str) -> bool:
-        return any(self.model.find(form, side) is not None for form in (name, unguard(name)) for side in n2b.SIDES)
+        return self._has(name) or self._has(unguard(name))
 
     def _find(self, names: pa.Array, side: str, *, strict: bool = True) -> Indices:
         """Unless `strict`, an unknown name gives NO_NODE."""
@@ -85,10 +89,11 @@ class Answers:
                 yield list(names), [self._find(*end, strict=strict) for end in zip(names, n2b.SIDES, strict=True)]
         self.output.write()
 
-    def _labels(self, given: pa.Array, nodes: Indices) -> pa.Array:
+    def _labels(self, given: pa.Array) -> pa.Array:
         """The names as asked, but for guarded ones, which would otherwise be guarded twice."""
-        has_guards = b"'" in bytes(_text(given)) and self.model.parts & n2b.HAS_NAMES
-        return _take(self._names, nodes) if has_guards else given
+        if not pc.starts_with(given, "'").true_count:
+            return given
+        return from_strings([name if self._has(name) else unguard(name) for name in given.to_pylist()])
 
     def score(self, path: Path, columns: str | None, skip_unknown: bool) -> None:
         skipped = 0
@@ -98,14 +103,20 @@ class Answers:
                 skipped += len(nodes[0]) - len(known)
                 names, nodes = [_take(end, known) for end in names], [end[known] for end in nodes]
             if len(known):
-                self._write(list(map(self._labels, names, nodes)), self.model.scores(nodes[0], nodes[1]))
+                self._write(list(map(self._labels, names)), self.model.scores(nodes[0], nodes[1]))
         if skipped:
             print(f"skipped {skipped:,} pairs with an unknown node", file=sys.stderr)
 
-    def pairs_by_row(self, path: Path, columns: str | None) -> Iterator[Iterator[tuple[str, str, int, int]]]:
-        """Batches of both names and both indices, with NO_NODE for an unknown one."""
-        for names, nodes in self._pairs(path, columns, strict=False):
-            yield zip(*(map(unguard, end.to_pylist()) for end in names), *(end.tolist() for end in nodes), strict=True)
+    def check(self, path: Path, columns: str | None, false_alarms: float) -> None:
+        for names, (sources, targets) in self._pairs(path, columns, strict=False):
+            known = (sources != n2b.NO_NODE) & (targets != n2b.NO_NODE)
+            verdicts, scores = np.full(len(known), len(n2b.VERDICTS)), np.full(len(known), _NO_SCORE, np.int32)
+            found = self.model.raw_verdicts(sources[known].tobytes(), targets[known].tobytes(), false_alarms)
+            verdicts[known], scores[known] = (
+                np.frombuffer(found, np.uint8),
+                self.model.scores(sources[known], targets[known]),
+            )
+            self._write([*map(self._labels, names), _take(from_strings([*n2b.VERDICTS, "unknown"]), verdicts)], scores)
 
     def sources(
         self, path: Path | None, column: str | None, side: str | None, each: int
@@ -121,7 +132,7 @@ class Answers:
                 (names, self._find(names, side or "left"))
                 for names in read_nodes(path, knows=self._knows, column=column)
             )
-            batches = ((self._labels(names, nodes), nodes) for names, nodes in found)
+            batches = ((self._labels(names), nodes) for names, nodes in found)
         for names, nodes in batches:
             for start in range(0, len(nodes), size):
                 yield names[start : start + size], nodes[start : start + size]

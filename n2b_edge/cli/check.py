@@ -22,22 +22,12 @@ def run(
     """Flag links that should not be there. The verdict is known, plausible, unusual, or unknown for an unknown node."""
     need_pair(source, target, pairs)
     output = Output("source", "target", "verdict", "logit", "probability")
+    if pairs:
+        from n2b_edge.cli.bulk import Answers
 
-    def row(opened: n2b.Model, first: str, second: str, start: int | None, end: int | None) -> tuple[str, ...]:
-        if start is None or end is None or n2b.NO_NODE in (start, end):
-            return first, second, "unknown", "", ""
-        return (
-            first,
-            second,
-            opened.raw_check(start, end, false_alarms),
-            *score_cells(opened, opened.raw_score(start, end)),
-        )
-
-    if not pairs:
-        opened = n2b.Model(model)
-        return output.write([row(opened, str(source), str(target), opened.find(source), opened.find(target, "right"))])
-    from n2b_edge.cli.bulk import Answers
-
-    answers = Answers(model, output)
-    for batch in answers.pairs_by_row(pairs, columns):
-        output.write(row(answers.model, *pair) for pair in batch)
+        return Answers(model, output).check(pairs, columns, false_alarms)
+    opened = n2b.Model(model)
+    verdict, score = opened.check(source, target, false_alarms), None
+    if verdict != "unknown":
+        score = opened.raw_score(opened.index(source), opened.index(target, "right"))
+    output.write([(str(source), str(target), verdict, *score_cells(opened, score))])

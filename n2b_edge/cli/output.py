@@ -11,8 +11,10 @@ NEEDS_QUOTES = r'[",\r\n]|^[ \t]|[ \t]$'  # readers trim a bare cell
 _NUMBER_COLUMNS = {"rank", "logit", "probability"}
 
 
-def score_cells(model: n2b.Model, score: int) -> tuple[str, str]:
+def score_cells(model: n2b.Model, score: int | None) -> tuple[str, str]:
     """The logit, exactly, and the probability."""
+    if score is None:
+        return "", ""
     logit = model.logit(score)
     return f"{logit:.3f}" if sys.stdout.isatty() else f"{logit:.17g}", f"{model.probability(score):.6f}"
 

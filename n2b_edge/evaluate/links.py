@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firmware_export.model import budget
 from firmware_export.model.data import ALARM_RATES
@@ -14,8 +13,6 @@ from n2b_edge.evaluate.results import Alarm, LinkResult
 from n2b_edge.graph.split import Split
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import ByGraphIndex, Trained
-
-Indices = NDArray[np.int32]
 
 
 def bare_bytes(model: Model) -> int:

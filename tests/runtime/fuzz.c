@@ -46,6 +46,7 @@ static void query(const n2b_model *model, uint32_t node) {
     if (n2b_name(model, node, name, sizeof name) != N2B_OK) strcpy(name, "n1");
     if (n2b_find(model, name, strlen(name), N2B_RIGHT, &found) == N2B_OK) REQUIRE(found < model->nodes);
     if (n2b_score(model, node, 0, &score) == N2B_OK) REQUIRE(n2b_probability(model, score) - 1 < 65535);
+    n2b_check_many(model, others, others + 1, 2, N2B_ALARM_10_PERCENT, (uint8_t *)name);
     n2b_side_of(model, node, &side);
     n2b_check_link(model, node, others[0], N2B_ALARM_5_PERCENT, &verdict);
     if (n2b_classify(model, node, classes) == N2B_OK) n2b_probability(model, classes[0]);

@@ -49,6 +49,17 @@ PUBLIC n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources
     return N2B_OK;
 }
 
+PUBLIC n2b_status n2b_check_many(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
+                                 n2b_alarm_rate rate, uint8_t *verdicts) {
+    while (count--) {
+        n2b_verdict verdict;
+        n2b_status status = n2b_check_link(model, *sources++, *targets++, rate, &verdict);
+        if (status != N2B_OK) return status;
+        *verdicts++ = (uint8_t)verdict;
+    }
+    return N2B_OK;
+}
+
 PUBLIC n2b_status n2b_find_many(const n2b_model *model, const char *text, const uint32_t *offsets, size_t count,
                                 n2b_side side, uint32_t *nodes) {
     size_t name;
