@@ -25,11 +25,12 @@ def model_path(graph: str, bits: int = 128) -> Path:
     return path
 
 
-def best_seconds(*jobs: Callable[[], object], rounds: int = 7) -> list[float]:
+def best_seconds(*jobs: Callable[[], object], rounds: int = 7, pause: float = 0) -> list[float]:
     """Each job's best time. They take turns, so that a busy spell hits all alike."""
     best = [float("inf")] * len(jobs)
     for _ in range(rounds):
         for number, job in enumerate(jobs):
+            time.sleep(pause)
             start = time.perf_counter()
             job()
             best[number] = min(best[number], time.perf_counter() - start)

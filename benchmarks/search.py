@@ -34,7 +34,8 @@ def search_cells(model: n2b_edge.Model, k: int, threads: int) -> list[str]:
         lambda: [index.search(code, k) for code in one_code],
         lambda: model.top_k(sources, k, threads),
         lambda: index.search(codes, k),
-        rounds=max(3, min(40, 10**6 // model.nodes)),
+        rounds=max(5, min(40, 10**6 // model.nodes)),
+        pause=0.1 * (threads > 1),  # faiss's idle threads spin for a while, on the cores that we need
     )
     micros = [1e6 * time / QUERIES for time in seconds]
     return [f"{ours:.1f} / {peer:.1f} = {peer / ours:.1f}x" for ours, peer in (micros[:2], micros[2:])]

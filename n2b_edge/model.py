@@ -20,7 +20,7 @@ from firmware_export.runtime import n2b
 _FEW = 32  # up to here, Python's own conversions beat numpy's fixed costs
 _PAIRS_AT_ONCE = 1 << 15  # their converted indices and scores stay in cache
 _INT64, _FLOAT32 = np.dtype(np.int64), np.dtype(np.float32)
-_NODES_PER_THREAD = 1 << 20  # scanned; less work than this does not repay starting a thread
+_NODES_PER_THREAD = 1 << 22  # scanned; less work than this does not repay starting a thread
 
 
 def load(path: str | os.PathLike[str] = "model.n2b") -> "Model":
@@ -90,7 +90,7 @@ class Model(n2b.Model):
                 self.call(self.c.n2b_score_pairs, self.handle, *arrays)
                 np.multiply(scores, unit, out=out[part], dtype=unit.dtype)
 
-        _share(score, len(out), threads, nodes_each=16)
+        _share(score, len(out), threads, nodes_each=32)
         return result
 
     def scores(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.int32]:

@@ -14,7 +14,7 @@ HOT int32_t pair_score(const n2b_model *model, uint32_t source, uint32_t target)
 /* For a model in memory. Returns how many pairs it scored: all, or those before a bad index. */
 VECTOR INLINE size_t score_in_place(const n2b_model *shared, const uint32_t *sources, const uint32_t *targets,
                                     size_t count, int32_t *scores, uint32_t words) {
-    enum { AHEAD = 32, CACHED_BYTES = 1 << 19 };
+    enum { AHEAD = 24, CACHED_BYTES = 1 << 21 };
     const n2b_model model = *shared; /* a copy, which stores to `scores` cannot alias */
     const uint8_t *codes = model.bytes + model.section[CODES], *biases = model.bytes + model.section[BIASES];
     const size_t size = 4 * words, prefetched = count > AHEAD && model.nodes * size > CACHED_BYTES ? count - AHEAD : 0;
