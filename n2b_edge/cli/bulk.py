@@ -112,14 +112,12 @@ class Answers:
             known = (sources != n2b.NO_NODE) & (targets != n2b.NO_NODE)
             verdicts, scores = np.full(len(known), len(n2b.VERDICTS)), np.full(len(known), _NO_SCORE, np.int32)
             found = self.model.raw_verdicts(sources[known].tobytes(), targets[known].tobytes(), false_alarms)
-            verdicts[known], scores[known] = (
-                np.frombuffer(found, np.uint8),
-                self.model.scores(sources[known], targets[known]),
-            )
+            verdicts[known] = np.frombuffer(found, np.uint8)
+            scores[known] = self.model.scores(sources[known], targets[known])
             self._write([*map(self._labels, names), _take(from_strings([*n2b.VERDICTS, "unknown"]), verdicts)], scores)
 
     def sources(
-        self, path: Path | None, column: str | None, side: str | None, each: int
+        self, path: Path | None, column: str | None, side: str, each: int
     ) -> Iterator[tuple[pa.Array, Indices]]:
         """Batches of the file's nodes, or of all on `side`, sized for `each` rows of output a node."""
         size = max(1, _HITS_PER_BATCH // each)
@@ -128,17 +126,14 @@ class Answers:
             chosen = np.arange(self.model.nodes) if sides is None else np.flatnonzero(sides == (side == "right"))
             batches = iter([(_take(self._names, chosen), chosen.astype(np.uint32))])
         else:
-            found = (
-                (names, self._find(names, side or "left"))
-                for names in read_nodes(path, knows=self._knows, column=column)
-            )
+            found = ((names, self._find(names, side)) for names in read_nodes(path, knows=self._knows, column=column))
             batches = ((self._labels(names), nodes) for names, nodes in found)
         for names, nodes in batches:
             for start in range(0, len(nodes), size):
                 yield names[start : start + size], nodes[start : start + size]
         self.output.write()
 
-    def recommend(self, path: Path | None, column: str | None, side: str | None, k: int) -> None:
+    def recommend(self, path: Path | None, column: str | None, side: str, k: int) -> None:
         k = self.model.clamp(k)
         ranks = from_strings([str(rank + 1) for rank in range(k)])
         for names, nodes in self.sources(path, column, side, k):

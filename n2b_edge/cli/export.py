@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from n2b_edge.cli.options import DEFAULT_MODEL, ModelPath
+from n2b_edge.cli.options import DEFAULT_MODEL, KeepLinks, ModelPath, NameForm
 
 
 def run(
@@ -26,8 +26,8 @@ def run(
             "[default: what a microcontroller's flash has room for]",
         ),
     ] = None,
-    names: Annotated[str, typer.Option(metavar="FORM", help="Keep node names full, hashed or none.")] = "full",
-    links: Annotated[bool, typer.Option(help="Keep the known links, which searches leave out.")] = True,
+    names: NameForm = "full",
+    links: KeepLinks = True,
     prefix: Annotated[str, typer.Option(metavar="NAME", help="Starts the model's names in C.")] = "n2b",
     prebuilt: Annotated[bool, typer.Option(help="For a Pi, add a ready program if a cross-compiler is here.")] = True,
 ) -> None:

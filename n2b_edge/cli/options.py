@@ -21,5 +21,7 @@ LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The cla
 Bits = Annotated[int, typer.Option(metavar="N", help="Bits per node: a multiple of 32, up to 8192.")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**31 - 1, help="The same seed gives the same result.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", min=1, help="Threads to use.  [default: all cores]")]
+NameForm = Annotated[str, typer.Option(metavar="FORM", help="Keep node names full, hashed or none.")]
+KeepLinks = Annotated[bool, typer.Option(help="Keep the known links, which searches leave out.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write one self-contained page.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from n2b_edge.cli.options import DEFAULT_MODEL, Html, Json, ModelPath
+from n2b_edge.cli.options import DEFAULT_MODEL, Html, Json, KeepLinks, ModelPath, NameForm
 
 
 def run(
@@ -20,8 +20,8 @@ def run(
     budget: Annotated[
         str | None, typer.Option(metavar="SIZE", help="Preview the cut that export would make, as 256KiB or 1.5MB.")
     ] = None,
-    names: Annotated[str, typer.Option(metavar="FORM", help="Keep node names full, hashed or none.")] = "full",
-    links: Annotated[bool, typer.Option(help="Keep the known links.")] = True,
+    names: NameForm = "full",
+    links: KeepLinks = True,
     battery: Annotated[
         str | None,
         typer.Option(

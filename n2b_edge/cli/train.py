@@ -14,8 +14,10 @@ from n2b_edge.cli.options import (
     Columns,
     Format,
     GraphPath,
+    KeepLinks,
     LabelColumn,
     LabelsPath,
+    NameForm,
     Seed,
     Threads,
     Weight,
@@ -70,8 +72,8 @@ def run(
     budget: Annotated[
         str | None, typer.Option(metavar="SIZE", help="The most bytes for the whole model, as 256KiB, 1.5MB or 200k.")
     ] = None,
-    names: Annotated[str, typer.Option(metavar="FORM", help="Keep node names full, hashed or none.")] = "full",
-    links: Annotated[bool, typer.Option(help="Keep the known links, which searches leave out.")] = True,
+    names: NameForm = "full",
+    links: KeepLinks = True,
     save_floats: Annotated[
         Path | None, typer.Option(metavar="FILE.npz", help="Also write the float rows that the codes came from.")
     ] = None,
