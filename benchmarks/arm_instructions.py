@@ -10,11 +10,11 @@ import sys
 from pathlib import Path
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint.boards import find_core
 from firmware_export.footprint.cross_build import cross_build
 from firmware_export.footprint.instructions import CannotCountError, count_instructions, count_stretches, search_count
 from firmware_export.model import budget
 from firmware_export.model.file import ModelFile
+from firmware_export.toolchains.cores import find_core
 
 TARGET_BITS = 128
 TARGETS = {"cortex-a53": 6, "cortex-a7": 12, "arm1176": None, "cortex-m4": 45, "cortex-m0": 60}

@@ -7,25 +7,27 @@ from dataclasses import astuple
 from pathlib import Path
 
 from firmware_export.files import write_file
-from firmware_export.footprint import boards
+from firmware_export.footprint import calibration
 from firmware_export.footprint.cross_build import cross_build
 from firmware_export.footprint.instructions import count_instructions
 from firmware_export.footprint.rendering import render
 from firmware_export.model import budget
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
+from firmware_export.toolchains.boards import BOARDS
+from firmware_export.toolchains.cores import Core
 from tests.support import random_model
 
 WIDTHS = (32, 64, 96, 128, 160, 192, 224, 256, 384, 512, 1024, 8192)  # kernels favour some, so no line fits them
 SMALL, LARGE = 256, 8192  # nodes
-TABLE = Path(boards.__file__).with_name("calibration.py")
+TABLE = Path(calibration.__file__)
 
 
 def full_scan_model(nodes: int, bits: int) -> ModelFile:
     return budget.apply(ModelFile(encode(random_model(nodes, bits))), budget.Cut(bits, block_index=False))
 
 
-def calibrate(core: boards.Core, models: list[tuple[ModelFile, ModelFile]]) -> tuple:
+def calibrate(core: Core, models: list[tuple[ModelFile, ModelFile]]) -> tuple:
     """A row of the table: a search costs its start, and so much more for each node."""
     pair, start, per_node = [], [], []
     with cross_build(core) as build:
@@ -41,7 +43,7 @@ def calibrate(core: boards.Core, models: list[tuple[ModelFile, ModelFile]]) -> t
 def main() -> None:
     models = [(full_scan_model(SMALL, bits), full_scan_model(LARGE, bits)) for bits in WIDTHS]
     rows = {}
-    for core in dict.fromkeys(board.core for board in boards.BOARDS.values()):
+    for core in dict.fromkeys(board.core for board in BOARDS.values()):
         rows[core.name] = calibrate(core, models)
         print(core.name, *rows[core.name], flush=True)
     write_file(TABLE, render("calibration.py.j2", widths=WIDTHS, start_nodes=SMALL, rows=rows).encode())

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.exporters.rendering import render
-from firmware_export.footprint.boards import Target
 from firmware_export.model.budget import name_form
 from firmware_export.model.file import ModelFile
 from firmware_export.runtime.n2b import HAS_LINKS
+from firmware_export.toolchains.boards import Target
 
 _LONGEST_EXAMPLE = 40
 

@@ -13,11 +13,11 @@ from firmware_export.exporters.golden import golden_bytes
 from firmware_export.exporters.linux import READY_PROGRAM, linux_files, ready_program
 from firmware_export.exporters.microcontroller import microcontroller_files
 from firmware_export.exporters.names_table import NAMES_TABLE, names_beside, names_csv
-from firmware_export.footprint.boards import Target, find_target
 from firmware_export.model import budget as budgets
 from firmware_export.model.file import ModelFile
 from firmware_export.runtime.n2b import parse_size
-from firmware_export.verify.toolchain import BuildError, MissingToolError
+from firmware_export.toolchains.boards import Target, find_target
+from firmware_export.toolchains.compilers import BuildError, MissingToolError
 
 MODEL = "model.n2b"
 GOLDEN = "golden.bin"
@@ -47,7 +47,7 @@ def _npz_files(bundle: Bundle) -> dict[str, bytes]:
 
 
 def _footprint_files(bundle: Bundle) -> dict[str, bytes]:
-    from firmware_export.footprint.report import footprint_text
+    from firmware_export.footprint.views import footprint_text
 
     return {"footprint.txt": footprint_text(bundle.file, bundle.target.name).encode()}
 

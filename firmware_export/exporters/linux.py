@@ -11,9 +11,9 @@ from firmware_export.exporters.bundle import Bundle
 from firmware_export.exporters.manifest import digest
 from firmware_export.exporters.rendering import copy_folder
 from firmware_export.files import write_file
-from firmware_export.footprint.boards import Core
 from firmware_export.runtime.sources import runtime_files
-from firmware_export.verify import toolchain
+from firmware_export.toolchains import compilers
+from firmware_export.toolchains.cores import Core
 
 # Not `n2b`, so that `make` never takes it for its own work.
 READY_PROGRAM = "n2b-prebuilt"
@@ -26,8 +26,8 @@ def linux_files(bundle: Bundle) -> dict[str, bytes]:
 def ready_program(core: Core) -> bytes:
     """The command, linked statically. It is the same for every model, so it is built once and cached."""
     core = replace(core, compilers=core.compilers[:1])  # not zig, whose first build takes minutes
-    sources, command = _sources(), toolchain.compiler(core)
-    recipe = repr((command, Path(command[0]).stat().st_mtime_ns, toolchain.compile_flags(core), sources))
+    sources, command = _sources(), compilers.compiler(core)
+    recipe = repr((command, Path(command[0]).stat().st_mtime_ns, compilers.compile_flags(core), sources))
     cached = _cache_folder() / f"{core.name}-{digest(recipe.encode())[:32]}"
     with contextlib.suppress(OSError):
         return cached.read_bytes()
@@ -55,4 +55,4 @@ def _build(core: Core, sources: Mapping[str, bytes]) -> bytes:
             Path(scratch, name).parent.mkdir(exist_ok=True)
             Path(scratch, name).write_bytes(content)
         c_files = [Path(scratch, name) for name in sources if name.endswith(".c")]
-        return toolchain.build(core, c_files, Path(scratch, READY_PROGRAM), ["-s"]).read_bytes()
+        return compilers.build(core, c_files, Path(scratch, READY_PROGRAM), ["-s"]).read_bytes()

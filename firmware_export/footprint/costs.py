@@ -6,11 +6,11 @@ import numpy as np
 
 from firmware_export.errors import N2BError
 from firmware_export.footprint import calibration
-from firmware_export.footprint.boards import Core
 from firmware_export.footprint.cross_build import RuntimeBytes, cross_build
 from firmware_export.footprint.figures import Basis
 from firmware_export.footprint.instructions import Instructions, count_instructions
 from firmware_export.model.file import ModelFile
+from firmware_export.toolchains.cores import Core
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from firmware_export.footprint.boards import Core
+from firmware_export.footprint.runtime_cost import measure_source
 from firmware_export.runtime.sources import runtime_files
-from firmware_export.verify import toolchain
-from firmware_export.verify.runtime_cost import measure_source
+from firmware_export.toolchains import compilers
+from firmware_export.toolchains.cores import Core
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -31,17 +31,17 @@ class CrossBuild:
         if self.core.memory:
             cost = measure_source(self.core, self.runtime)
             return RuntimeBytes(cost.flash, cost.static_ram, cost.stack)
-        text, data, bss = map(int, toolchain.run_compiler(["size", self.runtime]).splitlines()[1].split()[:3])
+        text, data, bss = map(int, compilers.run_compiler(["size", self.runtime]).splitlines()[1].split()[:3])
         return RuntimeBytes(text + data, data + bss, 0)
 
 
 @contextmanager
 def cross_build(core: Core) -> Iterator[CrossBuild]:
     """Raises MissingToolError without the cross-compiler."""
-    command = [*toolchain.compiler(core), *toolchain.compile_flags(core)]
+    command = [*compilers.compiler(core), *compilers.compile_flags(core)]
     with tempfile.TemporaryDirectory() as scratch:
         build = CrossBuild(core, Path(scratch), Path(scratch, "runtime.o"))
         for name, text in runtime_files().items():
             (build.folder / name).write_text(text, encoding="utf-8")
-        toolchain.run_compiler([*command, "-I.", "-c", TEMPLATES / "firmware.c", "-o", build.runtime], build.folder)
+        compilers.run_compiler([*command, "-I.", "-c", TEMPLATES / "firmware.c", "-o", build.runtime], build.folder)
         yield build

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from firmware_export.footprint.boards import MIB, Board
 from firmware_export.footprint.costs import Costs
 from firmware_export.footprint.figures import Figure
 from firmware_export.footprint.instructions import search_count
 from firmware_export.footprint.power import Usage, power_figures
 from firmware_export.footprint.timings import Timings
 from firmware_export.model.file import ModelFile
+from firmware_export.toolchains.boards import Board
+from firmware_export.toolchains.cores import MIB
 
 LINUX_PROCESS = 3 * MIB // 2  # the resident memory of the `n2b` command, without the model
 _OPERATIONS = {"open": "open the model", "pair": "one pair", "top10": "one top-10"}

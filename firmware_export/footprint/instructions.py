@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint.boards import CONSTANTS_SIZE, HOST, KIB, MIB, Core
 from firmware_export.footprint.cross_build import TEMPLATES, CrossBuild
 from firmware_export.model.file import ModelFile
-from firmware_export.verify import emulate, toolchain
+from firmware_export.toolchains import compilers, emulate
+from firmware_export.toolchains.cores import CONSTANTS_SIZE, HOST, KIB, MIB, Core
 
 PAIRS = 256
 _SEARCH_COUNTS = (4, 64)
@@ -42,11 +42,11 @@ def count_stretches(build: CrossBuild, source: Path, file: ModelFile, searches: 
     _check_size(core, file)
     if not (folder / "count.so").exists():
         flags = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={_plugin_version(core)}", "-o", "count.so"]
-        toolchain.run_compiler([*toolchain.compiler(HOST), TEMPLATES / "count_plugin.c", *flags], folder)
+        compilers.run_compiler([*compilers.compiler(HOST), TEMPLATES / "count_plugin.c", *flags], folder)
     (folder / "counted-model.bin").write_bytes(file.raw)
     macros = {"MODEL_SIZE": file.size, "NODES": file.nodes, "BITS": file.bits, "PAIRS": PAIRS, "SEARCHES": searches}
     flags = [f"-I{TEMPLATES}", *(f"-D{name}={value}u" for name, value in macros.items())]
-    program = toolchain.build(core, [source, build.runtime], folder / "counted", flags)
+    program = compilers.build(core, [source, build.runtime], folder / "counted", flags)
     plugin = f"./count.so,mark={_address_of('count_mark', program):x}"
     done = emulate.run(core, program, qemu_arguments=["-plugin", plugin], cwd=folder)
     if done.returncode:
@@ -68,10 +68,10 @@ def _check_size(core: Core, file: ModelFile) -> None:
 
 def _plugin_version(core: Core) -> int:
     """qemu 9 stopped loading plugins of version 1. The four calls that ours makes are the same in both."""
-    major = re.search(r"version (\d+)", toolchain.run_compiler([emulate.emulator(core)[0], "--version"]))
+    major = re.search(r"version (\d+)", compilers.run_compiler([emulate.emulator(core)[0], "--version"]))
     return 2 if major and int(major[1]) >= 9 else 1
 
 
 def _address_of(function: str, program: Path) -> int:
-    symbols = (line.split() for line in toolchain.run_compiler(["nm", program]).splitlines())
+    symbols = (line.split() for line in compilers.run_compiler(["nm", program]).splitlines())
     return next(int(fields[0], 16) for fields in symbols if fields[-1] == function) & ~1  # bit 0 marks Thumb code

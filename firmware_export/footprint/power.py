@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, replace
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint.boards import Board
 from firmware_export.footprint.figures import Figure
+from firmware_export.toolchains.boards import Board
 
 EFFICIENCY = 0.85  # of the converter between pack and board
 CELL_VOLTS = 3.7  # makers state a pack's mAh at its lithium cells' voltage, whatever it puts out

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint import sizes, views
-from firmware_export.footprint.boards import BOARDS, TARGETS, Board, Target, find_target
+from firmware_export.footprint import sizes
 from firmware_export.footprint.costs import Costs, estimate_costs, measure_costs
 from firmware_export.footprint.device import Device, on_board
 from firmware_export.footprint.power import Usage, parse_per_second, parse_watt_hours
@@ -14,6 +13,7 @@ from firmware_export.footprint.timings import Timings, read_timings
 from firmware_export.model import budget as budgets
 from firmware_export.model.file import ModelFile
 from firmware_export.runtime import n2b
+from firmware_export.toolchains.boards import BOARDS, TARGETS, Board, Target, find_target
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,6 @@ def make_report(
         notes.append(f"the {chosen.name} target has no board, so these are the bytes of model.n2b alone")
     widths = sizes.widths(original, file)
     return Report(file, limit, sizes.sections(file), widths, references, chosen, device, notes, misfit)
-
-
-def footprint_text(file: ModelFile, target_name: str) -> str:
-    """The report that goes into an export. It neither compiles nor emulates."""
-    report = make_report(file, target_name, measure=False)
-    return (
-        views.as_table(report)
-        + "".join(f"\nnote: {note}" for note in filter(None, [*report.notes, report.misfit]))
-        + "\n"
-    )
 
 
 def _choose(target: str | None, board: str | None) -> tuple[Target | None, Board | None]:

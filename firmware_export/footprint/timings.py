@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint.boards import Board
 from firmware_export.model.file import ModelFile
+from firmware_export.toolchains.boards import Board
 
 _LONGEST_FILE = 1 << 20
 _SECONDS_IN = {"open_ms": 1e-3, "pair_ns": 1e-9, "top10_us": 1e-6}

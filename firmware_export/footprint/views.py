@@ -1,24 +1,27 @@
 """A report as a table, CSV, JSON or one HTML page."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from firmware_export.footprint import plot
 from firmware_export.footprint.rendering import render
-
-if TYPE_CHECKING:
-    from firmware_export.footprint.report import Report
+from firmware_export.footprint.report import Report, make_report
+from firmware_export.model.file import ModelFile
 
 _CSV_COLUMNS = ("group", "item", "value", "unit", "per_node", "float32", "float32_per_node", "basis", "method")
 
 
 def as_table(report: Report) -> str:
     return "".join(line.rstrip() + "\n" for line in render("report.txt.j2", **_fields(report)).splitlines())
+
+
+def footprint_text(file: ModelFile, target_name: str) -> str:
+    """The report that goes into an export. It neither compiles nor emulates."""
+    report = make_report(file, target_name, measure=False)
+    return as_table(report) + "".join(f"\nnote: {note}" for note in filter(None, [*report.notes, report.misfit])) + "\n"
 
 
 def as_html(report: Report) -> str:

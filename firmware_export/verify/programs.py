@@ -9,20 +9,23 @@ from pathlib import Path
 
 from firmware_export.exporters.linux import READY_PROGRAM
 from firmware_export.exporters.manifest import Manifest
-from firmware_export.footprint.boards import TARGETS, Core
-from firmware_export.verify import emulate, toolchain
+from firmware_export.toolchains import compilers, emulate
+from firmware_export.toolchains.boards import TARGETS
+from firmware_export.toolchains.cores import Core
 from firmware_export.verify.outcome import Passed, VerifyError
+
+_SELFTEST_MAIN = Path(__file__).parent / "templates/selftest_main.c"
 
 
 def verify_pi_folder(folder: Path, manifest: Manifest, core: Core, scratch: Path) -> Iterator[Passed]:
     """Runs the folder's Makefile, on a copy."""
     if not shutil.which("make"):
-        raise toolchain.MissingToolError("building the export needs make: run `sudo apt install make`")
+        raise compilers.MissingToolError("building the export needs make: run `sudo apt install make`")
     for name in ("Makefile", "n2b.c", "n2b.h"):
         shutil.copyfile(folder / name, scratch / name)
     shutil.copytree(folder / "cli", scratch / "cli")
     cross = ["CPU_FLAGS=", "LDFLAGS=-static"] if core.emulator else []
-    toolchain.run_compiler(["make", "n2b", f"CC={shlex.join(toolchain.compiler(core))}", *cross], cwd=scratch)
+    compilers.run_compiler(["make", "n2b", f"CC={shlex.join(compilers.compiler(core))}", *cross], cwd=scratch)
     programs = ["n2b"]
     if READY_PROGRAM in manifest.files and _runs_ready_program(core, TARGETS[manifest.target].cores[0]):
         shutil.copyfile(folder / READY_PROGRAM, scratch / READY_PROGRAM)  # a card or a zip may have lost its mode
@@ -34,9 +37,9 @@ def verify_pi_folder(folder: Path, manifest: Manifest, core: Core, scratch: Path
 
 def verify_arrays(folder: Path, manifest: Manifest, core: Core, scratch: Path) -> Iterator[Passed]:
     prefix, sources = manifest.prefix, folder / "src" if TARGETS[manifest.target].kind == "microcontroller" else folder
-    program = toolchain.build(
+    program = compilers.build(
         core,
-        [sources / "n2b.c", sources / f"{prefix}_model.c", toolchain.BARE_METAL / "selftest_main.c"],
+        [sources / "n2b.c", sources / f"{prefix}_model.c", _SELFTEST_MAIN],
         scratch / "selftest",
         [f'-DGOLDEN_HEADER="{prefix}_golden.h"', f"-DSELFTEST={prefix}_model_selftest"],
     )
@@ -44,7 +47,7 @@ def verify_arrays(folder: Path, manifest: Manifest, core: Core, scratch: Path) -
 
 
 def _runs_ready_program(core: Core, built_for: Core) -> bool:
-    return built_for.architecture == (core.architecture if core.emulator else toolchain.host_architecture())
+    return built_for.architecture == (core.architecture if core.emulator else compilers.host_architecture())
 
 
 def _judge(part: str, core: Core, run: subprocess.CompletedProcess[str]) -> Passed:

@@ -11,9 +11,11 @@ from firmware_export.exporters.golden import is_golden_for
 from firmware_export.exporters.linux import READY_PROGRAM
 from firmware_export.exporters.manifest import MANIFEST, Manifest, read_manifest
 from firmware_export.exporters.names_table import NAMES_TABLE
-from firmware_export.footprint.boards import CORES, HOST, Core, Target, find_core, find_target
 from firmware_export.model.file import ModelFile
-from firmware_export.verify import arrays, emulate, programs, toolchain
+from firmware_export.toolchains import compilers, emulate
+from firmware_export.toolchains.boards import Target, find_target
+from firmware_export.toolchains.cores import CORES, HOST, Core, find_core
+from firmware_export.verify import arrays, programs
 from firmware_export.verify.outcome import Passed, VerifyError
 
 # Sources may be edited, and are judged by their answers. These may not.
@@ -33,11 +35,11 @@ def verify(folder: str | os.PathLike[str], cpus: Sequence[str] = ()) -> list[Pas
     target = find_target(manifest.target)
     cores = _choose_cores(target, cpus)
     for core in cores:  # name a missing tool before any work
-        toolchain.compiler(core)
+        compilers.compiler(core)
         emulate.emulator(core)
     try:
         return list(_verify(place, manifest, target, cores))
-    except (VerifyError, toolchain.BuildError) as error:
+    except (VerifyError, compilers.BuildError) as error:
         raise VerifyError(f"{place}: {error}\nDo not deploy it; export it again.") from None
 
 
@@ -70,5 +72,5 @@ def _choose_cores(target: Target, cpus: Sequence[str]) -> list[Core]:
     if target.kind == "linux" and any(core.memory for core in named):
         able = ", ".join(core.name for core in CORES.values() if not core.memory)
         raise N2BError(f"the {target.name} target needs Linux; choose --cpu from {able}")
-    is_its_board = target.cores[0].architecture == toolchain.host_architecture()
+    is_its_board = target.cores[0].architecture == compilers.host_architecture()
     return list(dict.fromkeys(named)) or [HOST if is_its_board else target.cores[0]]

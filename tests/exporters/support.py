@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from firmware_export.footprint.boards import CORES
 from firmware_export.model.data import Head, Links, ModelData
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
-from firmware_export.verify import emulate, toolchain
+from firmware_export.toolchains import compilers, emulate
+from firmware_export.toolchains.cores import CORES
 from n2b_edge.graph.graph import Graph
 from tests.support import missing, random_model
 
@@ -45,7 +45,7 @@ def two_cliques():
 
 def need_core(name):
     core = CORES[name]
-    if not (toolchain.can_build(core) and emulate.can_run(core)):
+    if not (compilers.can_build(core) and emulate.can_run(core)):
         missing(f"a compiler and an emulator for {name}; see .ci/install-emulators")
     return core
 

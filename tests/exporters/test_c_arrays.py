@@ -8,7 +8,7 @@ from firmware_export.errors import N2BError
 from firmware_export.exporters import c_arrays
 from firmware_export.exporters.export import export
 from firmware_export.exporters.rendering import c_string
-from firmware_export.verify import emulate, toolchain
+from firmware_export.toolchains import compilers, emulate
 from tests.exporters.support import AWKWARD_NAMES, STRICT, model_file, need_core, run, two_cliques
 from tests.support import need_tools
 
@@ -105,7 +105,7 @@ def test_cmake_builds_two_models_for_a_cortex_m0(tmp_path):
         '#include "one_model.h"\n#include "two_model.h"\n'
         "int main(void) { n2b_model m; return one_model_open(&m) || two_model_open(&m); }\n"
     )
-    gcc, *flags = toolchain.compiler(core)
+    gcc, *flags = compilers.compiler(core)
     cross = ["-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"]
     run("cmake", "-B", "build", *cross, cwd=tmp_path, env=os.environ | {"CC": gcc, "CFLAGS": " ".join(flags)})
     run("cmake", "--build", "build", cwd=tmp_path)
@@ -164,7 +164,7 @@ def test_the_pico_example_runs_on_a_cortex_m0_against_a_mock_sdk(tmp_path):
         "static uint32_t time_us_32(void) { static uint32_t now = -250000; return now += 100000; }\n"
     )
     sources = [tmp_path / "examples/pico-sdk/main.c", *tmp_path.glob("src/*.c")]
-    done = emulate.run(core, toolchain.build(core, sources, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
+    done = emulate.run(core, compilers.build(core, sources, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
     *_, verdict, timings = done.stdout.splitlines()
     assert verdict == "selftest passed"
     # The mock clock wraps, and gives three batches of eight searches 0.3 s.

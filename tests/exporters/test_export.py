@@ -10,9 +10,10 @@ import pytest
 from firmware_export.errors import N2BError
 from firmware_export.exporters.export import export
 from firmware_export.exporters.names_table import read_names
-from firmware_export.footprint.boards import CORES, TARGETS
 from firmware_export.model.file import ModelFile
-from firmware_export.verify import toolchain
+from firmware_export.toolchains import compilers
+from firmware_export.toolchains.boards import TARGETS
+from firmware_export.toolchains.cores import CORES
 from tests.exporters.support import AWKWARD_NAMES, contents, model_file, need_core, run, save, two_cliques
 from tests.support import cli, need_tools
 
@@ -109,7 +110,7 @@ def test_the_ready_program_is_for_arm_and_make_still_builds_for_this_machine(tmp
     need_tools("make")
     export(model_file(), "rpi", tmp_path)
     assert "neon kernel" in run(*core.emulator.command, "./n2b-prebuilt", "selftest", cwd=tmp_path).stdout
-    run("make", "n2b", "CFLAGS=", f"CC={toolchain.compiler(core)[0]}", cwd=tmp_path)
+    run("make", "n2b", "CFLAGS=", f"CC={compilers.compiler(core)[0]}", cwd=tmp_path)
     assert "selftest passed" in run("make", "test", "CFLAGS=", cwd=tmp_path).stdout
 
 

@@ -8,13 +8,14 @@ import pytest
 
 from firmware_export.exporters.export import export
 from firmware_export.footprint import instructions
-from firmware_export.footprint.boards import A53, BOARDS, M0, M4, TARGETS
 from firmware_export.footprint.costs import estimate_costs, measure_costs
 from firmware_export.footprint.cross_build import cross_build
 from firmware_export.footprint.report import make_report
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
-from firmware_export.verify import emulate, toolchain
+from firmware_export.toolchains import compilers, emulate
+from firmware_export.toolchains.boards import BOARDS, TARGETS
+from firmware_export.toolchains.cores import A53, M0, M4
 from tests.support import ROOT, missing, random_model
 
 CORES = {board.core.name: board.core for board in BOARDS.values()}
@@ -42,7 +43,7 @@ int main(void) {
 
 
 def need(core):
-    if not (toolchain.can_build(core) and emulate.can_run(core)):
+    if not (compilers.can_build(core) and emulate.can_run(core)):
         missing(f"a compiler and qemu for {core.name}")
 
 
@@ -71,9 +72,9 @@ def test_reported_flash_is_within_2_percent_of_the_exports_linked_image(target, 
     need(core)
     file = ModelFile(encode(random_model(20, 32)))  # so small that the runtime is most of the image
     sources = (export(file, target, tmp_path / "out").folder / "src").glob("*.c")
-    link = [*toolchain.compiler(core), "-Os", *sources, "-nostdlib", "-Wl,--entry=0", "-lgcc", "-o", "image.elf"]
-    toolchain.run_compiler(link, tmp_path)
-    toolchain.run_compiler(["arm-none-eabi-objcopy", "-O", "binary", "image.elf", "image.bin"], tmp_path)
+    link = [*compilers.compiler(core), "-Os", *sources, "-nostdlib", "-Wl,--entry=0", "-lgcc", "-o", "image.elf"]
+    compilers.run_compiler(link, tmp_path)
+    compilers.run_compiler(["arm-none-eabi-objcopy", "-O", "binary", "image.elf", "image.bin"], tmp_path)
     flash = make_report(file, target).device.flash.total
     assert (flash.basis, flash.value) == ("measured", pytest.approx((tmp_path / "image.bin").stat().st_size, rel=0.02))
 

@@ -1,10 +1,10 @@
 import pytest
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint.boards import BOARDS
 from firmware_export.footprint.figures import Figure
 from firmware_export.footprint.power import Usage, parse_per_second, parse_watt_hours, power_figures
 from firmware_export.footprint.report import make_report
+from firmware_export.toolchains.boards import BOARDS
 
 
 def figures(board, usage, top10_seconds):

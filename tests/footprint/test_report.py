@@ -9,12 +9,12 @@ import pytest
 from firmware_export.errors import N2BError
 from firmware_export.exporters.export import export
 from firmware_export.footprint import views
-from firmware_export.footprint.boards import BOARDS, TARGETS
-from firmware_export.footprint.report import footprint_text, make_report
+from firmware_export.footprint.report import make_report
 from firmware_export.model import budget
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
-from firmware_export.verify import toolchain
+from firmware_export.toolchains import compilers
+from firmware_export.toolchains.boards import BOARDS, TARGETS
 from tests.support import cli, random_model
 
 
@@ -69,11 +69,11 @@ def test_every_figure_on_every_board_says_how_it_is_known(file, board):
 @pytest.mark.parametrize("target", TARGETS)
 def test_an_exports_footprint_needs_no_tool(file, target, monkeypatch):
     monkeypatch.setattr("subprocess.run", None)
-    assert f"{file.size:,} bytes" in footprint_text(file, target)
+    assert f"{file.size:,} bytes" in views.footprint_text(file, target)
 
 
 def test_without_a_cross_compiler_it_says_what_is_estimated_and_what_to_install(file, monkeypatch):
-    monkeypatch.setattr(toolchain, "find_program", lambda name: None)
+    monkeypatch.setattr(compilers, "find_program", lambda name: None)
     report = make_report(file, "pico")
     assert [part.basis for part in report.device.flash.parts] == ["measured", "estimated"]
     assert re.search("flash and RAM and its instruction counts are estimated.*gcc-arm-none-eabi", report.notes[0])

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from firmware_export.footprint.boards import find_core
 from firmware_export.model.encode import encode
 from firmware_export.runtime.sources import FOLDER
-from firmware_export.verify import emulate, toolchain
+from firmware_export.toolchains import compilers, emulate
+from firmware_export.toolchains.cores import find_core
 from tests import oracle
 from tests.exporters.support import need_core
 from tests.support import random_model
@@ -23,6 +23,6 @@ def test_arm_kernels_match_the_oracle_over_widths_and_odd_node_counts(tmp_path, 
         hits = oracle.top_k(data, 0, 20) + oracle.top_k(data, nodes - 1, 20)
         wanted.append(" ".join([kernel, *(f"{node}:{score}" for node, score in hits)]))
     core, files = find_core(cpu), [Path(__file__).with_name("print_hits.c"), FOLDER / "n2b.c"]
-    program = toolchain.build(core, files, tmp_path / "print_hits", ["-Wall", "-Wextra", "-pedantic", "-Werror"])
+    program = compilers.build(core, files, tmp_path / "print_hits", ["-Wall", "-Wextra", "-pedantic", "-Werror"])
     done = emulate.run(core, program, [str(number) for number in range(len(SHAPES))], cwd=tmp_path)
     assert (done.returncode, done.stdout.splitlines()) == (0, wanted)

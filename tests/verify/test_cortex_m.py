@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from firmware_export.exporters.export import export
-from firmware_export.footprint.boards import RUNTIME_FLASH, RUNTIME_STACK
-from firmware_export.verify import emulate, toolchain
-from firmware_export.verify.runtime_cost import measure_runtime, measure_source
+from firmware_export.footprint.runtime_cost import measure_runtime, measure_source
+from firmware_export.toolchains import compilers, emulate
+from firmware_export.toolchains.boards import RUNTIME_FLASH, RUNTIME_STACK
 from tests.exporters.support import model_file, need_core, run
 from tests.support import ROOT
 
@@ -29,7 +29,7 @@ def test_the_measured_stack_is_the_sum_of_gccs_own_frames(tmp_path, cpu):
         FRAME(leaf, 100, counter) FRAME(wide, 120, 0) FRAME(middle, 60, leaf(at)) FRAME(top, 8, wide(at) + middle(at))
     """)
     cost = measure_source(core, tmp_path / "chain.c")
-    run(*toolchain.compiler(core), *toolchain.compile_flags(core), "-fstack-usage", "-c", "chain.c", cwd=tmp_path)
+    run(*compilers.compiler(core), *compilers.compile_flags(core), "-fstack-usage", "-c", "chain.c", cwd=tmp_path)
     frames = dict(re.findall(r":(\w+)\t(\d+)", (tmp_path / "chain.su").read_text()))
     assert (cost.deepest_chain, cost.static_ram) == (("top", "middle", "leaf"), 4)
     assert cost.stack == sum(int(frames[name]) for name in cost.deepest_chain)
@@ -58,7 +58,7 @@ def test_a_model_at_an_odd_address_is_refused_in_place_and_works_through_a_reade
             uint32_t *volatile odd = (uint32_t *)((char *)room + 1);
             return (int)*odd;
         }""")
-    done = emulate.run(core, toolchain.build(core, list(tmp_path.glob("*.c")), tmp_path / "main.elf"))
+    done = emulate.run(core, compilers.build(core, list(tmp_path.glob("*.c")), tmp_path / "main.elf"))
     assert done.stdout == "portable kernel, odd: ok\n" * 3 + "now a real fault: hard fault\n", done.returncode
 
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from firmware_export.exporters.export import export
-from firmware_export.verify import toolchain
+from firmware_export.toolchains import compilers
 from tests.exporters.support import arm64_files, model_file, need_core, rows, run
 from tests.support import cli, need_tools
 
@@ -51,7 +51,7 @@ def test_the_python_module_answers_alike_under_an_arm_python(tmp_path):
         ]
 
     expected = ask("cc", "python3")[0][2]
-    on_arm = ask(toolchain.compiler(core)[0], *core.emulator.command, "-L", sysroot, sysroot / "usr/bin/python3")
+    on_arm = ask(compilers.compiler(core)[0], *core.emulator.command, "-L", sysroot, sysroot / "usr/bin/python3")
     assert on_arm == [["aarch64", "neon", expected]] * 2
 
 

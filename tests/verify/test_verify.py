@@ -5,8 +5,10 @@ import pytest
 
 from firmware_export.errors import N2BError
 from firmware_export.exporters.export import export
-from firmware_export.footprint.boards import HOST, TARGETS
-from firmware_export.verify import arrays, toolchain
+from firmware_export.toolchains import compilers
+from firmware_export.toolchains.boards import TARGETS
+from firmware_export.toolchains.cores import HOST
+from firmware_export.verify import arrays
 from firmware_export.verify.outcome import VerifyError
 from firmware_export.verify.verify import verify
 from tests.exporters.support import AWKWARD_NAMES, contents, model_file, need_core, rows, two_cliques
@@ -64,7 +66,7 @@ def test_the_command_checks_the_targets_that_run_here(tmp_path, target, parts):
 
 def test_on_its_own_board_an_export_runs_natively(tmp_path, monkeypatch):
     export(model_file(), "rpi", tmp_path, prebuilt=False)
-    monkeypatch.setattr(toolchain, "host_architecture", lambda: "aarch64")
+    monkeypatch.setattr(compilers, "host_architecture", lambda: "aarch64")
     assert {(passed.cpu, passed.how) for passed in verify(tmp_path)} == {(HOST.name, "native")}
 
 
@@ -133,7 +135,7 @@ def test_a_missing_tool_is_named_with_its_package(tmp_path, monkeypatch, absent,
     core = need_core("cortex-m0")
     export(model_file(), "pico", tmp_path / "out")
     if absent == "qemu":
-        (tmp_path / "arm-none-eabi-gcc").symlink_to(toolchain.compiler(core)[0])
+        (tmp_path / "arm-none-eabi-gcc").symlink_to(compilers.compiler(core)[0])
     monkeypatch.setenv("PATH", os.fspath(tmp_path))
     with pytest.raises(N2BError, match=f"apt install {package}"):
         verify(tmp_path / "out")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint.boards import Core
-from firmware_export.verify.toolchain import MissingToolError, find_program
+from firmware_export.toolchains.compilers import MissingToolError, find_program
+from firmware_export.toolchains.cores import Core
 
 # The program prints and exits by semihosting, which goes to qemu's standard output.
 BARE_METAL_ARGUMENTS = (
@@ -40,7 +40,7 @@ def run(
     cwd: Path | None = None,
     timeout: float = 300,
 ) -> subprocess.CompletedProcess[str]:
-    """Run a program from `toolchain.build`. Its output and main's result come back alike on every core."""
+    """Run a program from `compilers.build`. Its output and main's result come back alike on every core."""
     loading = [*BARE_METAL_ARGUMENTS, "-kernel"] if core.memory else []
     command = [*emulator(core), *qemu_arguments, *loading, str(program.absolute()), *arguments]
     try:

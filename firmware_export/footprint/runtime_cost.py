@@ -5,9 +5,9 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from firmware_export.footprint.boards import Core
 from firmware_export.runtime.sources import runtime_files
-from firmware_export.verify.toolchain import compile_flags, compiler, run_compiler
+from firmware_export.toolchains.compilers import compile_flags, compiler, run_compiler
+from firmware_export.toolchains.cores import Core
 
 
 @dataclass(frozen=True)

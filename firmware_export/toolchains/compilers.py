@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from firmware_export.errors import N2BError
-from firmware_export.footprint.boards import CONSTANTS_SIZE, EMULATED_RAM, Core
+from firmware_export.toolchains.cores import CONSTANTS_SIZE, EMULATED_RAM, Core
 
 BARE_METAL = Path(__file__).parent / "templates"
 
