@@ -10,7 +10,7 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from n2b_edge.graph.graph import Graph
-from n2b_edge.graph.read import read_graph
+from n2b_edge.readers.read import read_graph
 
 
 def deepwalk_rows(graph: Graph, seed: int = 0, threads: int | None = None) -> np.ndarray:

@@ -20,13 +20,13 @@ from n2b_edge.evaluate.baselines import Degree, ResourceAllocation
 from n2b_edge.evaluate.class_metrics import bit_features, class_f1
 from n2b_edge.evaluate.link_metrics import calibration_error, measure, score_pairs
 from n2b_edge.graph.graph import Graph
-from n2b_edge.graph.labels import read_labels
-from n2b_edge.graph.read import read_graph
 from n2b_edge.graph.split import Split, random_split
 from n2b_edge.head.features import node_features
 from n2b_edge.head.probe import probe_model
 from n2b_edge.head.references import FloatRows
 from n2b_edge.model import Model
+from n2b_edge.readers.labels import read_labels
+from n2b_edge.readers.read import read_graph
 from n2b_edge.training.assemble import ByGraphIndex
 from n2b_edge.training.fresh import fit_heads
 from n2b_edge.training.train import fit

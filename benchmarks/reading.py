@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 READERS = {
-    "n2b-edge": ("from n2b_edge.graph.read import read_graph", "read_graph(path)"),
+    "n2b-edge": ("from n2b_edge.readers.read import read_graph", "read_graph(path)"),
     "igraph": ("from igraph import Graph", "Graph.Read_Ncol(path, directed=False).simplify()"),
 }
 CHILD = """

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 from firmware_export.errors import N2BError, NodeIndexError, UnknownNodeError
 
 if TYPE_CHECKING:
-    from n2b_edge.graph.read import read_graph
     from n2b_edge.model import Model, load
+    from n2b_edge.readers.read import read_graph
     from n2b_edge.training.train import train
 
 __all__ = ["Model", "N2BError", "NodeIndexError", "UnknownNodeError", "load", "read_graph", "train"]
 
 # Imported on first use: scoring should not wait for the trainer's libraries, nor the command line for numpy.
-_HOMES = {"Model": "model", "load": "model", "read_graph": "graph.read", "train": "training.train"}
+_HOMES = {"Model": "model", "load": "model", "read_graph": "readers.read", "train": "training.train"}
 
 
 def __getattr__(name: str) -> Any:

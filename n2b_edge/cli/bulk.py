@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from firmware_export.csv_text import FORMULA, unguard
 from firmware_export.runtime import n2b
 from n2b_edge.cli.output import NEEDS_QUOTES, Output, csv_cell, score_cells
-from n2b_edge.graph.arrow import from_buffers, from_numpy, from_strings, text_buffers
-from n2b_edge.graph.queries import read_nodes, read_pairs
 from n2b_edge.model import Model
+from n2b_edge.readers.arrow import from_buffers, from_numpy, from_strings, text_buffers
+from n2b_edge.readers.queries import read_nodes, read_pairs
 
 Indices = NDArray[np.uint32]
 _NO_SCORE = -(2**31)

@@ -16,6 +16,14 @@ Bipartite = Annotated[
 ]
 Weight = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column or attribute with edge weights.")]
 Format = Annotated[str | None, typer.Option("--format", metavar="NAME", help="The file's format, if not detected.")]
+Directed = Annotated[
+    bool | None,
+    typer.Option("--directed/--undirected", help="Whether a link has a direction.  [default: as the file declares]"),
+]
+Time = Annotated[str | None, typer.Option("--time", metavar="COLUMN", help="The column or attribute with times.")]
+MinWeight = Annotated[
+    float | None, typer.Option("--min-weight", metavar="X", help="Keep only rows with at least this weight or rating.")
+]
 LabelsPath = Annotated[Path | None, typer.Option("--labels", metavar="FILE", help="A table of nodes and classes.")]
 LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The class column of the labels file.")]
 Bits = Annotated[int, typer.Option(metavar="N", help="Bits per node: a multiple of 32, up to 8192.")]

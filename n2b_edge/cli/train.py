@@ -107,9 +107,9 @@ def run(
     from firmware_export.errors import N2BError
     from firmware_export.files import check_output, write_file
     from firmware_export.model import budget as budgets
-    from n2b_edge.graph.labels import load_labels
-    from n2b_edge.graph.read import load_graph
     from n2b_edge.model import Model
+    from n2b_edge.readers.labels import load_labels
+    from n2b_edge.readers.read import load_graph
     from n2b_edge.training.limits import check_budget
     from n2b_edge.training.progress import shown
     from n2b_edge.training.summary import summary, update_summary

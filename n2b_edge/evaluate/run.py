@@ -17,8 +17,8 @@ from n2b_edge.evaluate.holdout import hold_out
 from n2b_edge.evaluate.links import adjacency_bytes, measure_baselines, measure_model
 from n2b_edge.evaluate.results import ClassResult, Evaluation, NodeMap, Setup, SplitKind
 from n2b_edge.graph.graph import Graph, Labels
-from n2b_edge.graph.labels import read_labels
-from n2b_edge.graph.read import LoadedGraph, load_graph
+from n2b_edge.readers.labels import read_labels
+from n2b_edge.readers.read import LoadedGraph, load_graph
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.train import check_options, fit
 

@@ -1,1 +1,1 @@
-"""Graphs: reading them, holding them and splitting them."""
+"""The graph that every stage takes, and its splits. Files and other sources are read in `n2b_edge.readers`."""

@@ -16,9 +16,9 @@ from firmware_export.runtime.n2b import parse_size
 from n2b_edge.embed.embedding import EmbedOptions, Progress
 from n2b_edge.embed.methods import load_method
 from n2b_edge.graph.graph import Graph, Labels
-from n2b_edge.graph.labels import read_labels
-from n2b_edge.graph.read import read_graph
 from n2b_edge.model import Model
+from n2b_edge.readers.labels import read_labels
+from n2b_edge.readers.read import read_graph
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.limits import check_budget, check_trainable

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from n2b_edge import N2BError
-from n2b_edge.graph.sides import components
 from n2b_edge.graph.split import linked, random_split, time_split
+from n2b_edge.readers.sides import components
 from tests.training.graphs import graph_of, planted, ratings
 
 

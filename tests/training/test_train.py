@@ -13,8 +13,8 @@ from n2b_edge import N2BError
 from n2b_edge.evaluate.baselines import Degree
 from n2b_edge.evaluate.link_metrics import calibration_error, measure, score_pairs
 from n2b_edge.graph.graph import Graph, Labels
-from n2b_edge.graph.read import read_graph
 from n2b_edge.graph.split import random_split
+from n2b_edge.readers.read import read_graph
 from n2b_edge.training import limits
 from n2b_edge.training.assemble import ByGraphIndex
 from n2b_edge.training.train import fit

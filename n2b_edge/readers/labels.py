@@ -1,0 +1,169 @@
+"""The classes of a graph's nodes, from a table, from a graph file's node attributes, or from a mapping."""
+
+import os
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from firmware_export.errors import N2BError
+from firmware_export.model.data import MAX_CLASSES, MAX_NAME_BYTES
+from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.readers import vocabulary
+from n2b_edge.readers.fields import SPACES, Kind, kind_of, shown
+from n2b_edge.readers.foreign import refuse_foreign
+from n2b_edge.readers.formats import marked_format, read_file
+from n2b_edge.readers.frames import MemoryTable, frame_table
+from n2b_edge.readers.listing import Request
+from n2b_edge.readers.names import name_of, spelling
+from n2b_edge.readers.queries import Knows, name_column
+from n2b_edge.readers.stream import Input
+from n2b_edge.readers.table import Table
+from n2b_edge.readers.text_table import TextTable
+
+
+@dataclass(frozen=True)
+class LoadedLabels:
+    labels: Labels
+    column: str | None = None
+    strangers: int = 0  # names that are not in the graph
+
+
+@dataclass(frozen=True)
+class _Rows:
+    source: str
+    pairs: Sequence[tuple[str, str]]  # a name and one of its classes
+    column: str | None = None
+    heading: str = ""  # of the names
+
+
+def read_labels(source: Any, graph: Graph, column: str | None = None) -> Labels:
+    return load_labels(source, graph, column).labels
+
+
+def load_labels(source: Any, graph: Graph, column: str | None = None) -> LoadedLabels:
+    """`source` is a path, a DataFrame, rows of node and class, or a mapping from node to class or to classes."""
+    if isinstance(source, Labels):
+        return LoadedLabels(source)
+    known = set(map(spelling, graph.names))
+    rows = _read(source, lambda name: spelling(name) in known, column)
+    pairs = [(spelling(name), spelling(label)) for name, label in rows.pairs if label]
+    index = _index(graph, {name for name, _ in pairs}, rows)
+    found = [(index[name], label) for name, label in pairs if name in index]
+    if not found:
+        theirs = f"it has {shown(pairs[0][0])}, and the graph {shown(graph.names[0])}" if pairs else "it has no classes"
+        raise N2BError(f"{rows.source} gives no node of the graph a class: {theirs}")
+    classes = sorted({label for _, label in found}, key=lambda text: (len(text) if text.isdecimal() else np.inf, text))
+    if len(classes) > MAX_CLASSES:
+        fault = f"has {len(classes):,} classes, and the limit is {MAX_CLASSES:,}"
+        raise N2BError(f"{rows.source} {fault}; choose another column with --label-column")
+    for label in classes:
+        if len(label.encode()) > MAX_NAME_BYTES or "\0" in label:
+            raise N2BError(f"{rows.source}: the class {shown(label)} has a NUL or is over {MAX_NAME_BYTES:,} bytes")
+    position = {label: at for at, label in enumerate(classes)}
+    nodes, row = np.unique([node for node, _ in found], return_inverse=True)
+    membership = np.zeros((len(nodes), len(classes)), bool)
+    membership[row, [position[label] for _, label in found]] = True
+    strangers = len({name for name, _ in pairs if name not in index})
+    return LoadedLabels(Labels(classes, nodes.astype(np.int32), membership), rows.column, strangers)
+
+
+def _index(graph: Graph, names: set[str], rows: _Rows) -> dict[str, int]:
+    """Each name's node. Where both sides of a bipartite graph have some of the names, the table is about one side."""
+    sides: tuple[dict[str, int], dict[str, int]] = {}, {}
+    for node, name in enumerate(graph.names):
+        sides[0 if graph.sides is None else graph.sides[node]][spelling(name)] = node
+    first, second = (names & side.keys() for side in sides)
+    if not first & second:
+        return sides[0] | sides[1]
+    if rows.heading.lower() in ("source", "target"):
+        return sides[rows.heading.lower() == "target"]
+    complete = [side for side in sides if names == side.keys()] or [side for side in sides if names <= side.keys()]
+    if len(complete) == 1:
+        return complete[0]
+    raise N2BError(
+        f"{rows.source}: both sides of the graph have a node {shown(min(first & second))}\n"
+        "head its column of names `source` if they are from the graph's first column, or `target` if from the second"
+    )
+
+
+def _read(source: Any, knows: Knows, column: str | None) -> _Rows:
+    if isinstance(source, str | os.PathLike):
+        return _read_file(Input(source), knows, column)
+    if hasattr(source, "columns"):
+        has_names = hasattr(source, "iloc") and (source.shape[1] == 1 or type(source.index).__name__ != "RangeIndex")
+        return _read_table(frame_table(source.reset_index() if has_names else source), knows, column)
+    if hasattr(source, "items"):
+        items = source.dropna().items() if hasattr(source, "dropna") else source.items()
+        return _Rows("the labels", _spread(items))
+    if isinstance(source, Iterable) and (rows := list(source)):
+        if all(np.ndim(row) == 0 for row in rows):  # a class for each of the nodes 0, 1, 2...
+            return _Rows("the labels", _spread(enumerate(rows)))
+        if all(np.ndim(row) == 1 and len(row) == 2 for row in rows):
+            return _Rows("the labels", _spread(rows))
+    raise N2BError("labels should be a path, a DataFrame, rows of node and class, or a mapping from node to class")
+
+
+def _spread(items: Iterable[Any]) -> list[tuple[str, str]]:
+    several = list | tuple | set | frozenset | np.ndarray
+    return [
+        (name_of(name), name_of(label))
+        for name, labels in items
+        for label in (labels if isinstance(labels, several) else [labels])
+    ]
+
+
+def _read_file(file: Input, knows: Knows, column: str | None) -> _Rows:
+    if marked_format(file) not in (None, "konect"):
+        listing = read_file(file, Request())
+        return _read_attributes(file.name, listing.names, listing.node_attributes, column)
+    refuse_foreign(file)
+    table = TextTable(file, named=[column] if column else [], knows=knows, in_doubt=True)
+    uneven = table.dialect.delimiter == SPACES and len({len(row) for row in table.sample if len(row) > 1}) > 1
+    if uneven and not column and all(kind_of(label) is Kind.INTEGER for row in table.sample for label in row[1:]):
+        return _Rows(file.name, _spread((row[0], row[1:]) for _, row in table.all_rows()))  # node class class...
+    return _read_table(table, knows, column)
+
+
+def _read_attributes(
+    source: str, names: Sequence[str], found: Mapping[str, Sequence[Any]], column: str | None
+) -> _Rows:
+    if not found:
+        raise N2BError(f"{source} gives its nodes no classes; give a table of nodes and classes")
+    table = MemoryTable(source, [names, *found.values()], ["", *found])
+    index = table.find(column) if column else _class_column(table, 0)
+    return _Rows(source, _spread(zip(names, [names, *found.values()][index], strict=True)), table.title(index))
+
+
+def _read_table(table: Table, knows: Knows, column: str | None) -> _Rows:
+    if not table.sample or table.width < 2:
+        raise N2BError(f"{table.name} should have a node and its class in each row")
+    names = name_column(table, knows) if table.width > 2 or not table.header or table.header[0] else 0
+    classes = table.find(column) if column else _class_column(table, names)
+    if classes == names:
+        raise N2BError(f"column {table.title(names)} of {table.name} names the nodes, not classes\n{table.overview()}")
+    pairs: list[tuple[str, str]] = []
+    for batch in table.batches([names, classes]):
+        pairs += zip(*(map(name_of, values.to_pylist()) for values in batch.columns), strict=True)
+    return _Rows(table.name, pairs, table.title(classes), table.title(names))
+
+
+def _class_column(table: Table, names: int) -> int:
+    """The only other column; or, among those whose values repeat, the only one that is headed so or has few."""
+    others = [index for index in range(table.width) if index != names and table.kinds[index] is not Kind.EMPTY]
+    if len(others) > 1 and table.header and table.header[0] in ("", "index") and others[0] == 0:  # row numbers
+        del others[0]
+    distinct = {index: len(set(table.values(index))) for index in others}
+    repeating = [index for index in others if 1 < distinct[index] < len(table.sample)]
+    headed = [index for index in repeating if vocabulary.CLASSES.intersection(vocabulary.words(table.title(index)))]
+    few = [index for index in repeating if distinct[index] <= len(table.sample) / 5]
+    for choice in others, headed, few if not headed else []:
+        if len(choice) == 1:
+            return choice[0]
+    example = table.title((headed or few or repeating or others or [1])[0])
+    raise N2BError(
+        f"cannot tell which column of {table.name} holds the classes; "
+        f"name it, as in --label-column {shlex.quote(example) if example.isprintable() else 2}\n{table.overview()}"
+    )

@@ -1,0 +1,19 @@
+"""How a user asks for a graph to be read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Column = str | int  # a heading, or a number from 1
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The reading options of `train`, `evaluate` and `inspect`. None leaves the choice to the source."""
+
+    columns: str | Sequence[Column] | None = None
+    bipartite: bool | None = None
+    weight: Column | None = None
+    format: str | None = None
+    directed: bool | None = None
+    time: Column | None = None
+    min_weight: float | None = None

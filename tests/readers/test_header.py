@@ -1,0 +1,106 @@
+import pytest
+
+from firmware_export.errors import N2BError
+from tests.readers.named import linked, links
+
+WORDS = "ann,bob\nbob,cy\ncy,ann\ncy,dan\n"
+NUMBERS = "1,2\n2,3\n3,1\n3,4\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *["Source,Target", "FROM,TO", "src,dst", "node1,node2", "Node A,Node B", "gene_a,gene_b", "u,v", "#one,two"],
+        *["character1,character2", "follower_id,followee_id", "person,friend", "parent,child", ":START_ID,:END_ID"],
+    ],
+)
+@pytest.mark.parametrize("body", [WORDS, NUMBERS])
+def test_a_header_never_becomes_two_nodes(load, header, body):
+    assert load(f"{header}\n{body}").graph.node_count == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Absender,Empfänger\n" + NUMBERS,
+        "a,b\n" + NUMBERS,
+        "0,1,2\n" + NUMBERS.replace("\n", ",0.5\n") * 3,
+        "wer,wen,wieviel\n" + WORDS.replace("\n", ",1.5\n"),
+        "wer,wen\nu1,u2\nu2,u3\nu3,u1\nu3,u4\nu4,u1\n",
+        "source,target\n" + WORDS.replace("dan", "target"),
+        "word,other,count\n" + WORDS.replace("dan", "word").replace("\n", ",2\n"),
+    ],
+)
+def test_the_rows_below_give_a_header_away(load, text):
+    assert load(text).graph.node_count == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "eve,ann\n" + WORDS,
+        "0,1\n" + NUMBERS,
+        "8,9\n" + WORDS,
+        "hub,1\n" + NUMBERS,
+        "NA,null\n" + NUMBERS,
+        "node1,node2\nnode3,node4\nnode4,node5\n",
+        "Team A,Team B\nTeam C,Team D\nTeam D,Team E\n",
+        "a,b\nc,d\nd,e\n",
+        "a1,a2\nb1,b2\nb2,b3\n",
+        "source,a\na,b\nb,sink\n",
+        "user,group\nuser,file\ngroup,file\n",
+        "ann,bob\ncy,dan\neve,fay\n",
+        "eve@x.org,fay@x.org\nann@x.org,bob@x.org\nbob@x.org,cy@x.org\n",
+        "eve,fay\nuser,item\nuser,ann\nann,item\nfay,ann\n",
+        "ann,bob\n",
+        "eve,fay\n" + WORDS * 60_000 + "fay,ann\n",
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_first_link_is_never_dropped(load, text):
+    assert links(load(text)) == linked(*(line.split(",") for line in text.splitlines()))
+
+
+@pytest.mark.parametrize("first", ["eve,fay", "wer,wen"])
+def test_two_words_found_nowhere_else_need_an_option(load, first):
+    text = f"{first}\n{WORDS}"
+    with pytest.raises(N2BError, match=f"--columns {first} if it is a header, or --format headerless"):
+        load(text)
+    assert load(text, columns=first).graph.node_count == 4
+    assert load(text, format="headerless").graph.node_count == 6
+
+
+def test_source_and_target_as_nodes_need_an_option(load):
+    with pytest.raises(N2BError, match="header or a link"):
+        load("source,target\nsource,a\na,target\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("ann\tlikes\tbob\nbob\tknows\tcy\ncy\tlikes\tann\n", "1,3"),
+        ("ann,1,bob\nbob,2,cy\ncy,1,ann\n", "1,3"),
+        ("".join(f"{row},{row % 7 + 50},{row * 3 % 7 + 50}\n" for row in range(20)), "2,3"),
+        ("140 1 2\n160 2 3\n180 3 1\n", "2,3"),
+        ("id,parent,team\n1,3,7\n2,1,7\n3,2,8\n", "id,parent"),
+    ],
+)
+def test_unclear_columns_are_shown_with_the_option(load, text, columns):
+    with pytest.raises(N2BError, match=r"as in --columns \S+\ncolumns: 1 .*, 2 .*, 3 "):
+        load(text)
+    assert load(text, columns=columns).columns == tuple(columns.split(","))
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"), [("a,nope", "no column 'nope'"), ("1,4", "no column '4'"), ("1,a", "twice"), ("a", "two")]
+)
+def test_wrong_columns(load, columns, message):
+    with pytest.raises(N2BError, match=message):
+        load("a,b,c\n1,2,3\n", columns=columns)
+
+
+def test_a_first_row_of_exact_counts_is_no_link(load):
+    clique = [(a, b) for a in range(1, 6) for b in range(1, a)]
+    rows = "".join(f"{a} {b}\n" for a, b in clique)
+    assert links(load("5 10\n" + rows)) == linked(*clique)
+    assert links(load("5 11\n" + rows)) == linked(*clique, (5, 11))
