@@ -7,6 +7,7 @@ import numpy as np
 from firmware_export.errors import N2BError
 from n2b_edge.evaluate.results import SplitKind
 from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.renumber import with_nodes
 from n2b_edge.graph.split import Split, non_edges, random_split, split_by, time_split
 
 MIN_HIDDEN = 10
@@ -52,13 +53,6 @@ def _too_few(graph: Graph, kind: SplitKind, share: float, found: int) -> N2BErro
 
 def _known_nodes_only(split: Split) -> Split:
     seen = split.known.degrees > 0
-    kept, places = np.flatnonzero(seen), np.cumsum(seen, dtype=np.int32) - 1
-    names = [split.known.names[node] for node in kept.tolist()]
-    sides = None if split.known.sides is None else split.known.sides[kept]
-
-    def cut(graph: Graph) -> Graph:
-        indptr = np.append(graph.indptr[kept], graph.indptr[-1])
-        return replace(graph, names=names, indptr=indptr, indices=places[graph.indices], sides=sides)
-
+    places = np.cumsum(seen, dtype=np.int32) - 1
     samples = (places[nodes] for nodes in (split.positives, split.uniform, split.hard, split.queries))
-    return Split(cut(split.known), cut(split.hidden), *samples)
+    return Split(with_nodes(split.known, seen), with_nodes(split.hidden, seen), *samples)

@@ -1,4 +1,4 @@
-"""Hiding edges from training, and drawing the non-edges to compare them with."""
+"""Hiding links from training, and drawing the non-links to compare them with."""
 
 from dataclasses import dataclass
 
@@ -7,75 +7,100 @@ from numba import njit
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.graph import IN, OUT, Graph
 
 Pairs = NDArray[np.int32]  # rows of two node indices
 
 
 @dataclass(frozen=True)
 class Split:
-    """Both directions of an edge fall on one side. In a bipartite graph every pair joins the two sides."""
+    """Links are arcs in a directed graph, so a -> b may be hidden, or be a non-link, while b -> a is known.
 
-    known: Graph  # all the nodes, and the edges to learn from
-    hidden: Graph  # the same nodes, and the edges to predict
-    positives: Pairs  # a sample of the hidden edges
-    uniform: Pairs  # non-edges among the nodes that have a known edge; empty if there are none
-    hard: Pairs  # non-edges whose ends are drawn in proportion to degree
-    queries: NDArray[np.int32]  # nodes with a hidden edge, to recommend for
+    In a bipartite graph every pair joins the two sides.
+    """
+
+    known: Graph  # all the nodes, and the links to learn from
+    hidden: Graph  # the same nodes, and the links to predict
+    positives: Pairs  # a sample of the hidden links
+    uniform: Pairs  # non-links among the nodes that have a known edge; empty if there are none
+    hard: Pairs  # non-links whose ends are drawn in proportion to out- and in-degree
+    queries: NDArray[np.int32]  # sources of hidden links, to recommend for
 
 
 def random_split(
     graph: Graph, count: int, seed: int, *, max_pairs: int = 200_000, max_queries: int = 1000, spare_share: float = 1.0
 ) -> Split:
-    """Hide up to `count` edges, and at most `spare_share` of those outside a random spanning forest.
+    """Hide up to `count` links, and at most `spare_share` of those outside a random spanning forest.
 
-    The forest stays, so no node is cut off and every hidden edge lies on a cycle.
+    The forest stays, so no node is cut off and every hidden link lies on a cycle, if only with its own reverse.
     """
     rng = np.random.default_rng([seed, 1])
-    edges = graph.edges()
-    spare = rng.permutation(spare_edges(edges, rng.permutation(len(edges)), graph.node_count))
-    hide = np.zeros(len(edges), bool)
+    links = graph.links()
+    spare = rng.permutation(spare_edges(links, rng.permutation(len(links)), graph.node_count))
+    hide = np.zeros(len(links), bool)
     hide[spare[: min(count, int(spare_share * len(spare)))]] = True
     return split_by(graph, hide, seed, max_pairs=max_pairs, max_queries=max_queries)
 
 
 def time_split(graph: Graph, count: int, seed: int, *, max_pairs: int = 200_000, max_queries: int = 1000) -> Split:
-    """Hide about the `count` latest edges. Edges of one moment stay together."""
-    times = graph.edge_table()[2]
-    if times is None:
+    """Hide about the `count` links that were first seen last. Rows of one moment stay together.
+
+    Nothing logged from the cut on is known: no repeat of an older link, nor its weight.
+    """
+    if graph.history is None:
         raise N2BError("the graph has no times to split by; name their column with --time")
+    times = graph.history.times[graph.first_rows()]
     hide = times > np.sort(times)[max(0, len(times) - count - 1)]
     if not hide.any():
         hide = times == times.max()
     if hide.all():
         raise N2BError("every edge has the same time, so there is no later part to predict; leave out --time")
-    return split_by(graph, hide, seed, max_pairs=max_pairs, max_queries=max_queries)
+    return _sampled(graph, graph.before(times[hide].min()), hide, seed, max_pairs, max_queries)
 
 
 def split_by(
     graph: Graph, hide: NDArray[np.bool_], seed: int, *, max_pairs: int = 200_000, max_queries: int = 1000
 ) -> Split:
-    """Hide the chosen rows of `graph.edges()`. One at a node with no known edge is in neither part."""
+    """Hide the chosen rows of `graph.links()`. One at a node with no known edge is in neither part."""
+    return _sampled(graph, _without(graph, hide), hide, seed, max_pairs, max_queries)
+
+
+def _sampled(graph: Graph, known: Graph, hide: NDArray[np.bool_], seed: int, max_pairs: int, max_queries: int) -> Split:
     rng = np.random.default_rng([seed, 2])
-    known = _without(graph, hide)
     seen = known.degrees > 0
-    edges = graph.edges()[hide]
-    edges = edges[seen[edges].all(axis=1)]
-    hidden = Graph.from_edges(graph.names, edges, sides=graph.sides)
-    positives = edges[rng.permutation(len(edges))[:max_pairs]]
+    links = graph.links()[hide]
+    links = links[seen[links].all(axis=1)]
+    hidden = Graph.from_edges(graph.names, links, sides=graph.sides, directed=graph.directed)
+    positives = links[rng.permutation(len(links))[:max_pairs]]
+    sources, targets = (ends[seen[ends]] for ends in link_ends(graph))
     return Split(
         known,
         hidden,
         positives,
         non_edges(graph, np.flatnonzero(seen).astype(np.int32), len(positives), rng),
-        non_edges(graph, graph.indices[seen[graph.indices]], len(positives), rng),
-        rng.permutation(np.flatnonzero(hidden.degrees))[:max_queries].astype(np.int32),
+        non_edges(graph, sources, len(positives), rng, targets),
+        rng.permutation(np.flatnonzero(hidden.out_degrees))[:max_queries].astype(np.int32),
     )
 
 
-def non_edges(graph: Graph, pool: NDArray[np.int32], count: int, rng: np.random.Generator) -> Pairs:
-    """`count` unlinked pairs with ends drawn from `pool`; fewer if the graph is all but complete."""
-    pools = [pool, pool] if graph.sides is None else [pool[graph.sides[pool] == side] for side in (0, 1)]
+def link_ends(graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Pools to draw sources and targets from: each node as often as its out-degree, and as its in-degree."""
+    if graph.arcs is None:
+        return graph.indices, graph.indices
+    return graph.indices[graph.arcs & IN > 0], graph.indices[graph.arcs & OUT > 0]
+
+
+def non_edges(
+    graph: Graph,
+    pool: NDArray[np.int32],
+    count: int,
+    rng: np.random.Generator,
+    targets: NDArray[np.int32] | None = None,
+) -> Pairs:
+    """`count` non-links from `pool` to `targets`, or else to `pool`; fewer if the graph is all but complete."""
+    pools = [pool, pool if targets is None else targets]
+    if graph.sides is not None:
+        pools = [ends[graph.sides[ends] == side] for side, ends in enumerate(pools)]
     found = np.empty((0, 2), np.int32)
     for effort in (1.25, 4, 32):
         if len(found) < count:
@@ -85,20 +110,24 @@ def non_edges(graph: Graph, pool: NDArray[np.int32], count: int, rng: np.random.
 
 
 def linked(graph: Graph, pairs: Pairs) -> NDArray[np.bool_]:
-    return _linked(graph.indptr, graph.indices, np.ascontiguousarray(pairs, np.int32))
+    """Whether the first of each pair links to the second."""
+    return _linked(graph.indptr, graph.indices, graph.arcs, np.ascontiguousarray(pairs, np.int32))
 
 
 def _without(graph: Graph, hide: NDArray[np.bool_]) -> Graph:
-    """As `graph.with_edges(~hide)`, but without sorting the edges that stay."""
+    if graph.directed or graph.history is not None:
+        return graph.with_links(~hide)
+    # The same, without sorting the edges that stay.
     gone = Graph.from_edges(graph.names, graph.edges()[hide])
     keep = ~linked(gone, np.column_stack([graph.rows, graph.indices]))
     weights = None if graph.weights is None else graph.weights[keep]
-    times = None if graph.times is None else graph.times[keep]
-    return Graph(graph.names, graph.indptr - gone.indptr, graph.indices[keep], weights, times, graph.sides)
+    return Graph(graph.names, graph.indptr - gone.indptr, graph.indices[keep], weights, sides=graph.sides)
 
 
 @njit(cache=True)
-def _linked(indptr: NDArray[np.int64], indices: NDArray[np.int32], pairs: Pairs) -> NDArray[np.bool_]:
+def _linked(
+    indptr: NDArray[np.int64], indices: NDArray[np.int32], arcs: NDArray[np.uint8] | None, pairs: Pairs
+) -> NDArray[np.bool_]:
     found = np.empty(len(pairs), np.bool_)
     for row in range(len(pairs)):
         low, end = indptr[pairs[row, 0]], indptr[pairs[row, 0] + 1]
@@ -110,6 +139,8 @@ def _linked(indptr: NDArray[np.int64], indices: NDArray[np.int32], pairs: Pairs)
             else:
                 high = middle
         found[row] = low < end and indices[low] == pairs[row, 1]
+        if arcs is not None and found[row]:
+            found[row] = arcs[low] & OUT
     return found
 
 

@@ -74,14 +74,14 @@ def load_graph(source: Any, options: ReadOptions | None = None, /, **keywords: A
     options = replace(options or ReadOptions(), **keywords)
     request = Request(parse_columns(options.columns), options.bipartite, options.weight, options.time)
     name, listing = _list(source, request, options.format)
-    listing, reason = settle_sides(name, listing, options.bipartite)
+    listing, reason = settle_sides(name, listing, False if options.directed else options.bipartite)
     check_size(name, nodes=len(listing.names))
     edges, weights, times = listing.edges, listing.weights, listing.times
     if weights is not None:
         linked = weights > 0
         edges, times = edges[linked], None if times is None else times[linked]
         weights = np.maximum(weights[linked], np.finfo(np.float32).tiny)
-    graph = Graph.from_edges(listing.names, edges, weights, times, listing.sides)
+    graph = Graph.from_edges(listing.names, edges, weights, times, listing.sides, directed=bool(options.directed))
     loops = int(np.count_nonzero(edges[:, 0] == edges[:, 1]))
     return LoadedGraph(
         graph,
@@ -89,7 +89,7 @@ def load_graph(source: Any, options: ReadOptions | None = None, /, **keywords: A
         listing.format,
         listed=len(listing.edges),
         loops=loops,
-        repeats=len(edges) - loops - graph.edge_count,
+        repeats=len(edges) - loops - graph.link_count,
         weightless=len(listing.edges) - len(edges),
         columns=listing.columns,
         ignored=listing.ignored,

@@ -2,11 +2,15 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.sparse import csgraph, csr_array
 
 from n2b_edge import N2BError
 from n2b_edge.graph.split import linked, random_split, time_split
-from n2b_edge.readers.sides import components
 from tests.training.graphs import graph_of, planted, ratings
+
+
+def components(graph):
+    return csgraph.connected_components(csr_array((np.ones(len(graph.indices)), graph.indices, graph.indptr)))[1]
 
 
 def edge_set(pairs):
