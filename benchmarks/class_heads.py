@@ -11,9 +11,9 @@ import time
 import numpy as np
 from common import GRAPHS, graph_path, print_header, print_row
 
-from n2b_edge.evaluate.class_metrics import bit_features, f1_of_scores, fit_and_predict
 from n2b_edge.evaluate.classes import classify_by_heads
 from n2b_edge.graph.graph import Labels
+from n2b_edge.metrics.classes import bit_features, f1_of_scores, fit_and_predict
 from n2b_edge.readers.labels import read_labels
 from n2b_edge.readers.read import read_graph
 from n2b_edge.training.train import fit

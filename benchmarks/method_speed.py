@@ -19,10 +19,11 @@ from reproduction.protocol import dataset
 from n2b_edge.embed import hierarchical, node2binary
 from n2b_edge.embed.leiden_tree import leiden_tree
 from n2b_edge.embed.quantising import directions
-from n2b_edge.evaluate.class_metrics import class_f1
-from n2b_edge.evaluate.link_metrics import auc
+from n2b_edge.embed.settings import Node2BinarySettings, SkipGramSettings
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import random_split
+from n2b_edge.metrics.classes import class_f1
+from n2b_edge.metrics.links import auc
 
 AUTHORS_SECONDS = 0.4  # an iteration of the authors' program on ppi at 128 bits, on two cores; not run here
 ITERATION_TARGET = 100
@@ -36,7 +37,7 @@ def timed(job: Callable[[], object]) -> tuple[object, np.ndarray]:
 
 
 def iterations() -> None:
-    settings = node2binary.Settings(depth=3)
+    settings = Node2BinarySettings(depth=3)
     tree = leiden_tree(dataset("ppi")[0], settings.depth, 0)
     next(node2binary.iterate(tree, 32, 0, settings))  # compiles
     print_header(
@@ -49,13 +50,13 @@ def iterations() -> None:
         print_row(bits, *np.round(1000 * seconds, 2), f"{AUTHORS_SECONDS / seconds[0]:.0f}" if bits == 128 else "")
 
 
-def our_rows(graph: Graph, settings: hierarchical.Settings, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def our_rows(graph: Graph, settings: SkipGramSettings, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return timed(
         lambda: hierarchical.deepwalk.learn(graph, settings, np.random.default_rng(seed), lambda _: 0)[0].centres
     )
 
 
-def gensim_rows(graph: Graph, settings: hierarchical.Settings, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def gensim_rows(graph: Graph, settings: SkipGramSettings, seed: int) -> tuple[np.ndarray, np.ndarray]:
     rng, degrees, linked = np.random.default_rng(seed), graph.degrees, np.flatnonzero(graph.degrees)
     steps = [np.concatenate([rng.permutation(linked) for _ in range(settings.walks)])]
     while len(steps) < settings.walk_length:
@@ -71,7 +72,7 @@ def gensim_rows(graph: Graph, settings: hierarchical.Settings, seed: int) -> tup
 
 
 def skip_grams(names: list[str], seeds: range) -> None:
-    settings = hierarchical.Settings()
+    settings = SkipGramSettings()
     our_rows(Graph.from_edges("ab", np.array([[0, 1]])), settings, 0)  # compiles
     speed_title = f"speed (target {GENSIM_TARGET}x)"
     print_header("DeepWalk", "by", "s", "CPU s", "macro-F1, 10% labelled", "hard link AUC", speed_title)
@@ -81,7 +82,7 @@ def skip_grams(names: list[str], seeds: range) -> None:
             print_row(name, author, *run.round(2), "{:.1f}x, {:.1f}x by CPU".format(*runs[0, :2] / run[:2]))
 
 
-def _side_by_side(name: str, settings: hierarchical.Settings, seed: int) -> list[list[float]]:
+def _side_by_side(name: str, settings: SkipGramSettings, seed: int) -> list[list[float]]:
     graph, labels = dataset(name)
     split = random_split(graph, graph.edge_count // 10, seed)
     runs = []

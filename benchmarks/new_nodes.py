@@ -13,9 +13,9 @@ import numpy as np
 from common import graph_path, print_header, print_row
 
 import n2b_edge
-from n2b_edge.evaluate.link_metrics import recall
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import random_split
+from n2b_edge.metrics.links import recall
 
 WITHHELD = 0.05
 

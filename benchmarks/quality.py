@@ -16,14 +16,14 @@ from firmware_export.model import budget
 from firmware_export.model.patch import diff
 from n2b_edge.embed.embedding import Embedding
 from n2b_edge.embed.quantising import directions, quantise
-from n2b_edge.evaluate.baselines import Degree, ResourceAllocation
-from n2b_edge.evaluate.class_metrics import bit_features, class_f1
-from n2b_edge.evaluate.link_metrics import calibration_error, measure, score_pairs
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import Split, random_split
 from n2b_edge.head.features import node_features
 from n2b_edge.head.probe import probe_model
 from n2b_edge.head.references import FloatRows
+from n2b_edge.metrics.baselines import Degree, ResourceAllocation
+from n2b_edge.metrics.classes import bit_features, class_f1
+from n2b_edge.metrics.links import calibration_error, measure, score_pairs
 from n2b_edge.model import Model
 from n2b_edge.readers.labels import read_labels
 from n2b_edge.readers.read import read_graph

@@ -1,4 +1,7 @@
-"""From a networkx graph to a plot: `python examples/networkx_to_plot.py [OUT.png]`. Each `# %%` starts a cell."""
+"""From a networkx graph to a plot: `python examples/networkx_to_plot.py [OUT.png]`.
+
+It needs `pip install matplotlib`. Each `# %%` starts a cell.
+"""
 
 # %% A graph: the characters of Les Miserables who share a chapter (D. E. Knuth, The Stanford GraphBase, 1993).
 import sys

@@ -36,5 +36,13 @@ def check_output(output: Path, *inputs: Path | None) -> None:
     if not output.resolve().parent.is_dir():
         raise N2BError(f"cannot write {output}: the folder {output.parent} does not exist")
     for source in inputs:
-        if source is not None and output.exists() and source.exists() and output.samefile(source):
+        if source is not None and output.is_file() and _is_read_from(output, source):
             raise N2BError(f"writing {output} would replace an input; choose another output")
+
+
+def _is_read_from(file: Path, source: Path) -> bool:
+    """The source - is standard input, which the shell may have opened on any file."""
+    try:
+        return os.path.samestat(file.stat(), os.fstat(0) if str(source) == "-" else source.stat())
+    except OSError:  # a missing source is for its reader to report
+        return False

@@ -8,8 +8,9 @@ import numpy as np
 from common import print_header, print_row
 
 from n2b_edge.embed.leiden_tree import Tree, leiden_tree
-from n2b_edge.embed.node2binary import Settings, iterate
-from n2b_edge.evaluate.class_metrics import bit_features, f1_of_scores, fit_and_predict
+from n2b_edge.embed.node2binary import iterate
+from n2b_edge.embed.settings import Node2BinarySettings
+from n2b_edge.metrics.classes import bit_features, f1_of_scores, fit_and_predict
 from n2b_edge.training.train import fit
 from reproduction.protocol import dataset, link_auc, link_split, macro_f1, some_labels, spread
 
@@ -30,9 +31,9 @@ class Task:
     tree_only: tuple[float, ...]  # table 8
     siblings_only: tuple[float, ...]
 
-    def settings(self, graph: str, **changes: float) -> Settings:
+    def settings(self, graph: str, **changes: float) -> Node2BinarySettings:
         at = GRAPHS.index(graph)
-        return replace(Settings(depth=self.depths[at], alpha=self.alpha, gamma=self.gammas[at]), **changes)
+        return replace(Node2BinarySettings(depth=self.depths[at], alpha=self.alpha, gamma=self.gammas[at]), **changes)
 
     def tree(self, graph: str, depth: int, seed: int) -> Tree:
         return _tree(graph, self is LINKS, depth, seed)
@@ -73,7 +74,7 @@ def _tree(graph: str, known_edges_only: bool, depth: int, seed: int) -> Tree:
     return leiden_tree(link_split(graph, seed).known if known_edges_only else dataset(graph)[0], depth, seed)
 
 
-def last_codes(tree: Tree, bits: int, seed: int, settings: Settings) -> np.ndarray:
+def last_codes(tree: Tree, bits: int, seed: int, settings: Node2BinarySettings) -> np.ndarray:
     return deque(iterate(tree, bits, seed, settings), maxlen=1)[0][0][tree.leaves]
 
 

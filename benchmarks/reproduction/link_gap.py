@@ -4,9 +4,9 @@ import numpy as np
 from common import print_header, print_row
 
 from n2b_edge.embed.leiden_tree import leiden_tree
-from n2b_edge.evaluate.link_metrics import auc
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import spare_edges, split_by
+from n2b_edge.metrics.links import auc
 from reproduction.first_paper import GRAPHS, LINKS, last_codes
 from reproduction.protocol import link_auc, link_split, spread
 

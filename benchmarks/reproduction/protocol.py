@@ -8,10 +8,10 @@ from common import GRAPHS, graph_path
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from n2b_edge.evaluate.class_metrics import bit_features, class_f1, fit_and_predict
-from n2b_edge.evaluate.link_metrics import auc
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.split import Split, non_edges, random_split
+from n2b_edge.metrics.classes import bit_features, class_f1, fit_and_predict
+from n2b_edge.metrics.links import auc
 from n2b_edge.readers.labels import read_labels
 from n2b_edge.readers.read import read_graph
 

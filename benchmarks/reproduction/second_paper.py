@@ -9,8 +9,9 @@ from common import print_header, print_row
 from n2b_edge.embed import hierarchical
 from n2b_edge.embed.coarsening import coarsen, communities
 from n2b_edge.embed.quantising import quantise
-from n2b_edge.evaluate.class_metrics import bit_features, class_f1
+from n2b_edge.embed.settings import SkipGramSettings
 from n2b_edge.evaluate.node_map import map_nodes
+from n2b_edge.metrics.classes import bit_features, class_f1
 from reproduction.proposals import cosine_mds
 from reproduction.protocol import dataset, spread
 
@@ -35,7 +36,7 @@ VARIANTS = {
 @cache
 def _embedding(name: str, base: str, variant: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Floats, and their 128-bit codes."""
-    graph, settings, rng = dataset(name)[0], hierarchical.Settings(), np.random.default_rng(seed)
+    graph, settings, rng = dataset(name)[0], SkipGramSettings(), np.random.default_rng(seed)
     if variant == LONGER:
         levels = coarsen(graph, settings.threshold, np.random.default_rng(seed)).graphs
         nodes, edges = np.transpose([(np.count_nonzero(level.degrees), level.edge_count) for level in levels])

@@ -22,6 +22,7 @@ from n2b_edge.cli.options import (
     Threads,
     Weight,
 )
+from n2b_edge.cli.settings import setting_value
 
 if TYPE_CHECKING:
     from n2b_edge.evaluate.results import Evaluation
@@ -69,11 +70,10 @@ def run(
         raise N2BError(f"--ratios takes numbers and commas, as 0.1,0.5,0.9, not {ratios!r}") from None
     tuning = dict(map(_setting, settings or []))
 
-    sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]  # igraph would spend a second importing it
     from n2b_edge.evaluate.run import evaluate
     from n2b_edge.training.progress import shown
 
-    with shown("evaluating") as progress:
+    with shown("evaluating") as (progress, _):
         result = evaluate(
             graph,
             methods=method or "refined",
@@ -112,12 +112,7 @@ def _setting(text: str) -> tuple[str, Any]:
     name, _, value = text.partition("=")
     if not value:
         raise N2BError(f"--set takes NAME=VALUE, as epochs=40, not {text!r}")
-    name = name.lstrip("-").replace("-", "_")
-    try:
-        number = float(value)
-    except ValueError:
-        return name, value
-    return name, int(number) if number.is_integer() else number
+    return name.lstrip("-").replace("-", "_"), setting_value(value)
 
 
 def _print_tables(result: "Evaluation") -> None:

@@ -17,13 +17,13 @@ its own random stream, so nodes can be taken in any order, on any thread.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from n2b_edge.embed.lanes import LANES, add_where, load, signs, store, total, zeros
 from n2b_edge.embed.random import draw, stream
 from n2b_edge.embed.tree_pairs import Counts, Pairs, draw_partners
+from n2b_edge.jit import njit
 
 Words = NDArray[np.uint32]  # tree nodes x bits/32
 Floats = NDArray[np.float32]  # one for each bit
@@ -44,13 +44,13 @@ class Rule(NamedTuple):
     offset: float
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def _add_ones(sums: Floats, codes: Words, node: int, amount: float) -> None:
     for word in range(codes.shape[1]):
         store(sums, word * LANES, add_where(load(sums, word * LANES), codes[node, word], np.float32(amount)))
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def _violation(codes: Words, a: int, b: int) -> int:
     """The position at which (a, b) is (0, 1), if there is exactly one."""
     found = _NO_VIOLATION
@@ -65,7 +65,7 @@ def _violation(codes: Words, a: int, b: int) -> int:
     return found
 
 
-@njit(cache=True, _nrt=False)
+@njit(_nrt=False)
 def _negative_votes(codes: Words, ends: Counts, node: int, on_top: bool, partners: Counts, votes: Floats) -> int:
     """Add the node's votes from its pairs with `partners`. Returns how many of them pass for ancestor pairs."""
     passing = 0
@@ -85,7 +85,7 @@ def _negative_votes(codes: Words, ends: Counts, node: int, on_top: bool, partner
     return passing
 
 
-@njit(cache=True, _nrt=False)
+@njit(_nrt=False)
 def _family_pull(codes: Words, pairs: Pairs, rule: Rule, family: Counts, sampled: bool, pull: Floats) -> float:
     """Set the pull that the children of one parent share. Returns their mean Hamming distance."""
     size = len(family)
@@ -104,7 +104,7 @@ def _family_pull(codes: Words, pairs: Pairs, rule: Rule, family: Counts, sampled
     return differences / max(size * (size - 1) / 2, 1)
 
 
-@njit(cache=True, _nrt=False)
+@njit(_nrt=False)
 def _descendant_pull(codes: Words, pairs: Pairs, rule: Rule, node: int, pull: Floats) -> float:
     """Each descendant's 0 pulls the node towards 0. Returns the node's ancestor loss."""
     loss = 0.0
@@ -118,7 +118,7 @@ def _descendant_pull(codes: Words, pairs: Pairs, rule: Rule, node: int, pull: Fl
     return loss
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def _flipped(word: np.uint32, arguments: Floats, state: np.uint64) -> tuple[np.uint32, np.uint64]:
     """The word with each bit flipped with probability max(0, tanh(its argument) / 2), and the next state."""
     candidates = np.int64(signs(load(arguments, 0)))
@@ -131,7 +131,7 @@ def _flipped(word: np.uint32, arguments: Floats, state: np.uint64) -> tuple[np.u
     return np.uint32(word ^ flips), state
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def flip_families(
     first: int, last: int, codes: Words, pairs: Pairs, rule: Rule, seed: int, step: int, new: Words
 ) -> NDArray[np.float64]:

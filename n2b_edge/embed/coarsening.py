@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.embed.leiden_tree import modularity_search, to_igraph
 from n2b_edge.graph.graph import Graph
+from n2b_edge.jit import njit
 
 Indices = NDArray[np.int64]
 Contraction = Callable[[Graph, np.random.Generator], Indices]  # gives each node a group to merge into
@@ -81,7 +81,7 @@ def _pair_equal(mates: Indices, nodes: Indices, keys: NDArray[np.integer], rng: 
     _pair_ends(mates, np.column_stack([nodes[single[:-1]], nodes[single[1:]]])[equal].astype(np.int32))
 
 
-@njit(cache=True)
+@njit()
 def _pair_ends(mates: Indices, candidates: NDArray[np.int32]) -> None:
     """Greedily, in the order given. A single node is its own mate."""
     for first, second in candidates:

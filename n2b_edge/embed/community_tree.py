@@ -5,12 +5,12 @@ import threading
 
 import igraph
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.embed.lanes import LANES, add_where, aligned, store, zeros
 from n2b_edge.embed.random import draw, stream
 from n2b_edge.graph.graph import Graph
+from n2b_edge.jit import njit
 
 _LARGE = 100_000  # nodes
 _CLUSTER_NODES = 16
@@ -72,7 +72,7 @@ def _leiden_levels(
     return levels[1:]
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _gather(
     indptr: NDArray[np.int64], indices: NDArray[np.int32], weights: NDArray[np.float32], clusters: NDArray[np.int32]
 ) -> None:
@@ -107,7 +107,7 @@ def tree_rows(tree: NDArray[np.int32], bits: int, seed: int) -> NDArray[np.float
     return rows
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _sum_signs(levels: NDArray[np.int32], seed: int, rows: NDArray[np.float32]) -> None:
     for node in range(len(rows)):
         for word in range(rows.shape[1] // LANES):

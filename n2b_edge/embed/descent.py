@@ -11,19 +11,19 @@ against last epoch's codes, and moves only its own row and bias. So nodes can be
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.embed.lanes import LANES, aligned, clip, distances, load, signs, store, tally, total, zeros
 from n2b_edge.embed.random import below, draw, stream
+from n2b_edge.jit import njit
 
 MAX_POSITIVES = 320  # of one node in one epoch
 _BIAS_RATE = 0.3
 _TALLY = np.float32(32000)
 
 # Without reference counting, which would be an atomic operation on every array handed to a helper.
-_kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
-_helper = njit(inline="always", cache=True)
+_kernel = njit(nogil=True, error_model="numpy", _nrt=False)
+_helper = njit(inline="always")
 
 
 class Walks(NamedTuple):

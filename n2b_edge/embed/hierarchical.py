@@ -8,37 +8,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from firmware_export.errors import N2BError
 from n2b_edge.embed import skipgram
 from n2b_edge.embed.coarsening import Contraction, Hierarchy, Indices, coarsen, collapse, communities
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.isomap import Matrix, isomap
-from n2b_edge.embed.lanes import LANES
 from n2b_edge.embed.quantising import quantise
-from n2b_edge.embed.settings import check_ranges, setting
+from n2b_edge.embed.settings import SkipGramSettings
 from n2b_edge.embed.skipgram import Tables, new_table
 from n2b_edge.embed.walk_pairs import Corpus
 from n2b_edge.graph.graph import Graph
 
 _START_LENGTH = 1.0  # of an Isomap row: enough to last, and short of saturating the sigmoid
 _RESUMED_SHARE = 0.5  # of the walks, when the held-out edges come back
-
-
-@dataclass(frozen=True)
-class Settings:
-    dimensions: int = setting(128, 32, 1024, "Floats in a row, before they become bits; a multiple of 32.")
-    walks: int = setting(10, 1, 10**4, "DeepWalk: walks from each node.")
-    walk_length: int = setting(40, 2, 10**4, "DeepWalk: nodes in a walk.")
-    window: int = setting(5, 1, 100, "DeepWalk: the most steps between a node and its context.")
-    edge_samples: int = setting(100, 1, 10**5, "LINE: samples of each edge.")
-    negatives: int = setting(5, 1, 1000, "Negatives for each pair.")
-    rate: float = setting(0.025, 0, 0.25, "The first step size; it falls to 0.")
-    threshold: int = setting(100, 2, 5000, "HARP and hybrid: contract until this many nodes have edges.")
-
-    def __post_init__(self) -> None:
-        check_ranges(self)
-        if self.dimensions % LANES:
-            raise N2BError(f"dimensions must be a multiple of {LANES}, not {self.dimensions}")
 
 
 @dataclass(frozen=True)
@@ -52,7 +33,7 @@ class Recipe:
     def __call__(
         self, graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None
     ) -> Embedding:
-        settings = Settings(**options.settings)
+        settings = SkipGramSettings(**options.settings)
         rng = np.random.default_rng([options.seed, resume is not None])
         if resume is None:
             tables, losses = self.learn(graph, settings, rng, progress)
@@ -65,7 +46,7 @@ class Recipe:
         return Embedding(codes, floats=tables.centres, losses={"skip-gram": losses}, state=tables)
 
     def learn(
-        self, graph: Graph, settings: Settings, rng: np.random.Generator, progress: Progress
+        self, graph: Graph, settings: SkipGramSettings, rng: np.random.Generator, progress: Progress
     ) -> tuple[Tables, list[float]]:
         """The float rows, and the losses of all levels from coarse to fine."""
         levels = Hierarchy([graph], [])
@@ -82,7 +63,7 @@ class Recipe:
                 tables = self._copied(tables, levels.supernodes[level - 1])
         return tables, losses
 
-    def _corpus(self, graph: Graph, settings: Settings) -> Corpus:
+    def _corpus(self, graph: Graph, settings: SkipGramSettings) -> Corpus:
         if self.first_order:  # an edge is a walk of two nodes
             return Corpus(settings.edge_samples * graph.edge_count, 2, 1, True, settings.negatives, settings.rate)
         walks = settings.walks * int(np.count_nonzero(graph.degrees))

@@ -6,7 +6,6 @@ pairs not look like that, and that siblings agree. See leiden_tree.py, tree_pair
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numba
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from n2b_edge.embed.bit_flips import LOSSES, Rule, flip_families
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.leiden_tree import Tree, leiden_tree
-from n2b_edge.embed.settings import check_ranges, setting
+from n2b_edge.embed.settings import Node2BinarySettings
 from n2b_edge.embed.tree_pairs import tree_pairs
 from n2b_edge.graph.graph import Graph
 
@@ -26,26 +25,9 @@ _TURN_NODES = 2048  # fewer are not worth handing to a thread
 _MOST_TURNS = 64
 
 
-@dataclass(frozen=True)
-class Settings:
-    depth: int = setting(4, 1, 64, "Levels of the community tree, leaves included.")
-    alpha: float = setting(25.0, 0, 10**6, "Weight of the votes of ancestor pairs.")
-    beta: float = setting(10.0, 0, 10**6, "Weight of the votes of negative pairs.")
-    gamma: float = setting(1.0, 0, 10**6, "Weight of the votes of siblings.")
-    negatives: int = setting(8, 0, 1000, "Negative pairs drawn for each ancestor pair.")
-    rate: float = setting(0.008, 0, 1000, "How much one vote raises the chance of a flip.")
-    bias: float = setting(0.01, 0, 1000, "Lets bits with no votes flip now and then.")
-    siblings: int = setting(0, 0, 10**9, "Siblings sampled for each node; 0 takes all.")
-    max_pairs: int = setting(1_500_000, 1, 10**18, "Cap on ancestor pairs, and on sibling pairs.")
-    iterations: int = setting(100, 1, 10**6, "Rounds of voting and flipping.")
-
-    def __post_init__(self) -> None:
-        check_ranges(self)
-
-
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:
     """Edges reach the codes only through the tree, so there is nothing to resume: new edges make a new tree."""
-    settings = Settings(**options.settings)
+    settings = Node2BinarySettings(**options.settings)
     tree = leiden_tree(graph, settings.depth, options.seed, lambda done: progress(_TREE_SHARE * done))
     losses = []
     for codes, loss in iterate(tree, options.bits, options.seed, settings):  # noqa: B007
@@ -55,7 +37,7 @@ def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embed
 
 
 def iterate(
-    tree: Tree, bits: int, seed: int, settings: Settings
+    tree: Tree, bits: int, seed: int, settings: Node2BinarySettings
 ) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.float64]]]:
     """The paper's Algorithm 2. After each iteration: all tree nodes' codes, and the LOSSES that it started from.
 

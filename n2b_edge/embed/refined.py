@@ -1,17 +1,16 @@
 """The default method: start from the community tree, then learn from the edges (see descent.py)."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_export.errors import N2BError
 from n2b_edge.embed.community_tree import community_tree, modularity, tree_rows
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.lanes import LANES
 from n2b_edge.embed.refiner import Plan, Refiner, packed
-from n2b_edge.embed.settings import check_ranges, setting
+from n2b_edge.embed.settings import RefinedSettings
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.renumber import reordered
 
@@ -24,31 +23,6 @@ _SMOOTHED_SIZE = 0.7
 _START_SHARE = 0.25  # of the progress bar
 
 
-@dataclass(frozen=True)
-class Numbers:
-    epochs: int = setting(0, 0, 10**4, "Passes before the head's fit, and again after it; 0 lets the graph decide.")
-    walk_length: float = setting(0.0, 0, 1000, "Mean steps to a positive; 0 lets the graph decide.")
-    sharpness: float = setting(0.0, 0, 16, "The logit of equal codes in training; 0 lets the graph decide.")
-    depth: int = setting(2, 1, 16, "Levels of the community tree.")
-    negatives: int = setting(2, 1, 16, "Negatives for each positive.")
-    rate: float = setting(0.8, 0.001, 4, "The first step size.")
-    repulsion: float = setting(10.0, 0.1, 1000, "What one positive's negatives weigh together.")
-    smoothing: int = setting(1, 0, 16, "Rounds of averaging with the neighbours, after the last epoch.")
-    hub_discount: float = setting(0.0, 0, 2, "A walk weighs each neighbour by its degree to minus this power.")
-
-
-@dataclass(frozen=True)
-class Settings(Numbers):
-    start: str = field(default="tree", metadata={"help": "What to start from: tree or node2binary."})
-
-    def __post_init__(self) -> None:
-        check_ranges(Numbers(**{name: value for name, value in vars(self).items() if name != "start"}))
-        if 0 < self.walk_length < 1:
-            raise N2BError(f"walk_length must be at least 1, not {self.walk_length}")
-        if self.start not in ("tree", "node2binary"):
-            raise N2BError(f"start must be tree or node2binary, not {self.start!r}")
-
-
 class State(NamedTuple):
     tree: NDArray[np.int32]
     plan: Plan
@@ -56,7 +30,7 @@ class State(NamedTuple):
 
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:
     """Resuming takes over the earlier result's floats, which can be most of the memory in use."""
-    settings = Settings(**options.settings)
+    settings = RefinedSettings(**options.settings)
     begun = 0.0 if resume else _START_SHARE
     resume = resume or _start(graph, options, settings)
     assert resume.floats is not None and resume.biases is not None
@@ -79,7 +53,7 @@ def finish(refiner: Refiner, rows: NDArray[np.float32]) -> None:
     refiner.smooth(rows, _SMOOTHING if refiner.walks.hops == 1 else _BIPARTITE_SMOOTHING, _SMOOTHED_SIZE)
 
 
-def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -> Plan:
+def plan_for(graph: Graph, communities: NDArray[np.int32], settings: RefinedSettings) -> Plan:
     """A sparse graph needs long walks. Where communities are weak, a sharp score would fit the noise in the links."""
     branching = len(graph.indices) / np.count_nonzero(graph.degrees) - 1
     return Plan(
@@ -93,7 +67,7 @@ def plan_for(graph: Graph, communities: NDArray[np.int32], settings: Settings) -
     )
 
 
-def _start(graph: Graph, options: EmbedOptions, settings: Settings) -> Embedding:
+def _start(graph: Graph, options: EmbedOptions, settings: RefinedSettings) -> Embedding:
     tree = community_tree(graph, settings.depth, options.seed)
     from_tree = settings.start == "tree"
     rows = tree_rows(tree, options.bits, options.seed) if from_tree else _node2binary_rows(graph, options)

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.embed.embedding import Progress
@@ -24,6 +23,7 @@ from n2b_edge.embed.prefetch import prefetch
 from n2b_edge.embed.random import below, draw, stream
 from n2b_edge.embed.walk_pairs import Corpus, Episode, Episodes, Nodes
 from n2b_edge.graph.graph import Graph
+from n2b_edge.jit import njit
 
 Floats = NDArray[np.float32]
 Offsets = NDArray[np.int64]
@@ -75,13 +75,13 @@ def train(graph: Graph, tables: Tables, corpus: Corpus, rng: np.random.Generator
     return losses
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def _fetch_row(table: Floats, offset: int) -> None:
     for lane in range(0, table.shape[1], _LINE_FLOATS):
         prefetch(table, offset + lane)
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def _learn_pair(
     centres: Floats, contexts: Floats, centre: int, others: Offsets, rate: float, steps: Floats
 ) -> np.float32:
@@ -107,7 +107,7 @@ def _learn_pair(
     return loss
 
 
-@njit(cache=True, _nrt=False)
+@njit(_nrt=False)
 def _learn_run(
     tables: Tables, pairs: Nodes, first: int, last: int, others: Offsets, rate: float, steps: Floats
 ) -> float:
@@ -123,7 +123,7 @@ def _learn_run(
     return loss
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _descend(tables: Tables, episode: Episode, part: int, other_part: int, negatives: int, rate: float) -> float:
     """Stochastic gradient descent on the blocks between two parts. Returns the sum of their pairs' losses."""
     pairs, noise, group_count = episode.pairs, episode.noise, len(episode.noise_firsts) - 1

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.embed.leiden_tree import Tree
 from n2b_edge.embed.random import below, draw
+from n2b_edge.jit import njit
 
 Counts = NDArray[np.int32]
 
@@ -76,7 +76,7 @@ def tree_pairs(tree: Tree, negatives: int, siblings: int, max_pairs: int) -> Pai
     )
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def draw_partners(
     kept: float, replacing: float, pool: Counts, total: int, state: np.uint64, partners: Counts
 ) -> tuple[np.uint64, int]:

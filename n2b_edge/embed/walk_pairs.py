@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.embed.coarsening import strengths
 from n2b_edge.embed.random import below, draw, stream
 from n2b_edge.graph.graph import Graph
+from n2b_edge.jit import njit
 
 Nodes = NDArray[np.int32]
 
@@ -75,8 +75,8 @@ class Episodes:
         walks = np.arange(self._walks * number // self.count, self._walks * (number + 1) // self.count)
         pairs, blocks = _walk_pairs(self._walker, self._starts[walks % len(self._starts)], groups, 2 * self.parts, seed)
         ordered, firsts = _by_key(pairs.view(np.int64).ravel(), blocks, 2 * self.parts**2)
-        noise = _by_key(self._noise, groups[self._noise].astype(np.int32), 2 * self.parts)
-        return Episode(ordered.view(np.int32).reshape(-1, 2), firsts, *noise, seed)
+        noise, noise_firsts = _by_key(self._noise, groups[self._noise].astype(np.int32), 2 * self.parts)
+        return Episode(ordered.view(np.int32).reshape(-1, 2), firsts, noise, noise_firsts, seed)
 
 
 def _repeated(nodes: Nodes, weights: NDArray[np.float64], mean: int) -> Nodes:
@@ -84,7 +84,7 @@ def _repeated(nodes: Nodes, weights: NDArray[np.float64], mean: int) -> Nodes:
     return np.repeat(nodes, np.maximum(np.rint(mean * weights / weights.mean()), 1).astype(np.int64))
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def _step(walker: Walker, node: int, word: np.uint64) -> int:
     low, high = walker.indptr[node], walker.indptr[node + 1] - 1
     if len(walker.running) == 0:
@@ -96,7 +96,7 @@ def _step(walker: Walker, node: int, word: np.uint64) -> int:
     return walker.indices[low]
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _walk_pairs(
     walker: Walker, starts: Nodes, groups: NDArray[np.uint8], group_count: int, seed: int
 ) -> tuple[Nodes, Nodes]:
@@ -125,7 +125,7 @@ def _walk_pairs(
     return pairs[:count], blocks[:count]
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _by_key(values: NDArray[np.int64], keys: Nodes, key_count: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """A counting sort: the values in the order of their keys, and where each key begins."""
     firsts = np.zeros(key_count + 1, np.int64)

@@ -11,10 +11,10 @@ from scipy.sparse import csr_array
 from firmware_export.errors import N2BError
 from firmware_export.model.data import Head, ModelData
 from firmware_export.model.encode import encode
-from n2b_edge.evaluate.class_metrics import f1_of_scores
 from n2b_edge.evaluate.links import bare_bytes
 from n2b_edge.evaluate.results import ClassResult
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.metrics.classes import f1_of_scores
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, with_classes
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from firmware_export.model import budget
 from firmware_export.model.data import ALARM_RATES
-from n2b_edge.evaluate import link_metrics as metrics
-from n2b_edge.evaluate.baselines import Degree, ResourceAllocation
 from n2b_edge.evaluate.results import Alarm, LinkResult
 from n2b_edge.graph.split import Split
+from n2b_edge.metrics import links as metrics
+from n2b_edge.metrics.baselines import Degree, ResourceAllocation
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import ByGraphIndex, Trained
 

@@ -6,9 +6,9 @@ from scipy.spatial.distance import cdist
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
-from n2b_edge.evaluate.class_metrics import bit_features
 from n2b_edge.evaluate.results import NodeMap
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.metrics.classes import bit_features
 
 MAX_POINTS = 1500
 MAX_K = 50

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import IN, OUT, Graph
+from n2b_edge.jit import njit
 
 Pairs = NDArray[np.int32]  # rows of two node indices
 
@@ -124,7 +124,7 @@ def _without(graph: Graph, hide: NDArray[np.bool_]) -> Graph:
     return Graph(graph.names, graph.indptr - gone.indptr, graph.indices[keep], weights, sides=graph.sides)
 
 
-@njit(cache=True)
+@njit()
 def _linked(
     indptr: NDArray[np.int64], indices: NDArray[np.int32], arcs: NDArray[np.uint8] | None, pairs: Pairs
 ) -> NDArray[np.bool_]:
@@ -155,7 +155,7 @@ def apart(edges: Pairs, pairs: Pairs, nodes: int) -> NDArray[np.bool_]:
     return ~_closes_cycle(both, np.arange(nodes, dtype=np.int32), len(edges))[len(edges) :]
 
 
-@njit(cache=True)
+@njit()
 def _closes_cycle(edges: Pairs, parents: NDArray[np.int32], added: int) -> NDArray[np.bool_]:
     """The first `added` rows are added in turn; the rest are only tried."""
     closes = np.empty(len(edges), np.bool_)

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.model.data import Head
-from n2b_edge.evaluate.link_metrics import measure
 from n2b_edge.graph.split import Pairs, Split
 from n2b_edge.head.alarms import Bridges, alarm_thresholds
 from n2b_edge.head.features import cosines
 from n2b_edge.head.logistic import Floats, fit_logistic
 from n2b_edge.head.probe import probe_model
 from n2b_edge.head.rounding import integer_head
+from n2b_edge.metrics.links import measure
 
 MIN_MEASURED = 20  # held-out links; a figure from fewer would be noise
 _PRIOR_SLOPE = 8.0  # logits per unit of cosine

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from firmware_export.model.data import Head
 from n2b_edge.embed.embedding import Embedding
-from n2b_edge.evaluate.baselines import Degree, ResourceAllocation
-from n2b_edge.evaluate.link_metrics import Scorer, measure
 from n2b_edge.graph.split import Split
 from n2b_edge.head.probe import probe_model
+from n2b_edge.metrics.baselines import Degree, ResourceAllocation
+from n2b_edge.metrics.links import Scorer, measure
 from n2b_edge.model import Model
 
 _CHUNK = 4096

@@ -52,7 +52,7 @@ class Fitted:
 
 
 def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels | None, progress: Progress) -> Trained:
-    embed = load_method(method, options.settings)
+    embed = load_method(method)
     begun = 0.0
     if labels is not None and method == "refined":
         begun = 0.5

@@ -9,11 +9,11 @@ and hubs that are read first raise the bar for the rest.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from firmware_export.model.data import BLOCK_NODES, Head
 from n2b_edge.embed.lanes import add_where, signs, zeros
+from n2b_edge.jit import njit
 
 _TIERS = (1 / 16, 5 / 32)  # a bias above the median, as the share of the bits that it is worth
 _ROUNDS = 3
@@ -47,7 +47,7 @@ def storage_order(
     return order
 
 
-@njit(inline="always", cache=True)
+@njit(inline="always")
 def _ones(word: np.uint32) -> np.int64:
     bits = np.int64(word)
     bits -= bits >> 1 & 0x55555555
@@ -55,7 +55,7 @@ def _ones(word: np.uint32) -> np.int64:
     return ((bits + (bits >> 4) & 0x0F0F0F0F) * 0x01010101 >> 24) & 255
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _halve(
     words: NDArray[np.uint32],
     starts: NDArray[np.intp],

@@ -10,6 +10,7 @@ from n2b_edge.embed import refined
 from n2b_edge.embed.community_tree import community_tree, tree_rows
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.refiner import Refiner, packed
+from n2b_edge.embed.settings import RefinedSettings
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import linked
 from n2b_edge.head.features import node_features
@@ -65,7 +66,7 @@ def _relearned(
 ) -> Embedding:
     """The refinement, started from the old codes, with the nodes that are `still` held in place."""
     tree = community_tree(graph, 1, options.seed)
-    plan = refined.plan_for(graph, tree[0], refined.Settings(**options.settings))
+    plan = refined.plan_for(graph, tree[0], RefinedSettings(**options.settings))
     rows = tree_rows(tree, options.bits, options.seed) * np.float32(0.01)
     rows[: len(old_codes)] = np.unpackbits(old_codes, axis=1, bitorder="little") * np.float32(2 * _OLD_SIZE) - _OLD_SIZE
     held_rows, held_words = rows[still], packed(rows[still]).view(np.uint32)

@@ -4,24 +4,28 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numba
 from threadpoolctl import threadpool_limits
 
 from firmware_export.errors import N2BError
+from firmware_export.files import check_output, write_file
 from firmware_export.model import budget as budgets
 from firmware_export.model.data import check_bits
 from firmware_export.runtime.n2b import parse_size
 from n2b_edge.embed.embedding import EmbedOptions, Progress
-from n2b_edge.embed.methods import load_method
+from n2b_edge.embed.methods import METHODS, check_settings
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.model import Model
-from n2b_edge.readers.labels import read_labels
-from n2b_edge.readers.read import read_graph
+from n2b_edge.readers.labels import load_labels
+from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.limits import check_budget, check_trainable
+from n2b_edge.training.progress import Tell
+from n2b_edge.training.summary import summary, update_summary
 from n2b_edge.training.update import check_continuable, train_update
 
 DEFAULT_BITS = 128
@@ -40,38 +44,78 @@ def train(
     bipartite: bool | None = None,
     weight: str | None = None,
     format: str | None = None,
+    directed: bool | None = None,
+    time: str | None = None,
+    min_weight: float | None = None,
     previous: Model | str | os.PathLike[str] | None = None,
     budget: int | str | None = None,
     names: str = "full",
     links: bool = True,
+    save_floats: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
+    tell: Tell = lambda line: None,
     **settings: Any,
 ) -> Model:
     """Train on a file, an edge array, a DataFrame, or a scipy, igraph or networkx graph.
 
     The arguments are those of `n2b-edge train`. `bits` is 128 unless `previous`, a model to continue from, sets it.
-    `settings` go to the method, as `epochs=40`. `progress` is told the share done; nothing is printed.
+    `settings` go to the method, as `epochs=40`. Nothing is printed: `progress` gets the share done, and `tell` each
+    line that the command would show.
     """
     check_options(bits, method, seed, threads, settings)
     size = budget_bytes(budget, names)
-    read = read_graph(graph, columns=columns, bipartite=bipartite, weight=weight, format=format)
-    check_budget(read, size)
-    if labels is not None:
-        labels = read_labels(labels, read, label_column)
-    old = None if previous is None else previous if isinstance(previous, Model) else Model(previous)
-    model = fit(
-        read,
+    if save_floats is not None:
+        inputs = (Path(given) for given in (graph, labels, previous) if isinstance(given, str | os.PathLike))
+        check_output(Path(save_floats), *inputs)
+        if not METHODS[method].has_floats:
+            raise N2BError(f"{method} learns bits directly, so it has no floats to save")
+    old = previous if previous is None or isinstance(previous, Model) else Model(previous)
+
+    loaded = load_graph(
+        graph,
+        columns=columns,
+        bipartite=bipartite,
+        weight=weight,
+        format=format,
+        directed=directed,
+        time=time,
+        min_weight=min_weight,
+    )
+    tell(loaded.summary())
+    for note in loaded.notes:
+        tell(f"note: {note}")
+    check_budget(loaded.graph, size)
+    classes = None if labels is None else _classes(labels, loaded.graph, label_column, tell)
+
+    trained = fit(
+        loaded.graph,
         bits=bits,
         method=method,
         seed=seed,
         threads=threads,
-        labels=labels,
+        labels=classes,
         previous=old,
         progress=progress,
         **settings,
-    ).model
-    cut = budgets.fit(model.file, size, names, links)
-    return model if cut is model.file else Model(cut.raw)
+    )
+    whole = trained.model.file
+    cut = budgets.fit(whole, size, names, links)
+    if save_floats is not None:
+        write_file(save_floats, trained.floats_archive())
+    for note in budgets.describe(whole, cut):
+        tell(f"note: {note}")
+    for line in summary(cut):
+        tell(line)
+    if old is not None:
+        tell(update_summary(trained, old.nodes))
+    return trained.model if cut is whole else Model(cut.raw)
+
+
+def _classes(source: Any, graph: Graph, column: str | None, tell: Tell) -> Labels:
+    found = load_labels(source, graph, column)
+    strangers = f"; {found.strangers:,} names are not in the graph" * bool(found.strangers)
+    tell(f"labels: {len(found.labels.classes):,} classes on {len(found.labels.nodes):,} nodes{strangers}")
+    return found.labels
 
 
 def fit(
@@ -109,7 +153,7 @@ def check_options(bits: int | None, method: str, seed: int, threads: int | None,
             raise N2BError(f"{name} must be a whole number{f' from {least}' * (name != 'bits')}, not {value!r}")
     if bits is not None:
         check_bits(bits)
-    load_method(method, settings)
+    check_settings(method, settings)
 
 
 def budget_bytes(budget: int | str | None, names: str) -> int | None:

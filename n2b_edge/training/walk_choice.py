@@ -31,7 +31,7 @@ def settings_for_classes(graph: Graph, labels: Labels, options: EmbedOptions, pr
     settings = _FOR_CLASSES | dict(options.settings)
     if settings.get("walk_length"):
         return settings
-    from n2b_edge.evaluate.class_metrics import bit_features, class_f1  # its optimiser is slow to import
+    from n2b_edge.metrics.classes import bit_features, class_f1  # its optimiser is slow to import
 
     sample = np.random.default_rng(options.seed).permutation(len(labels.nodes))[:_MAX_LABELLED]
     shares = iter(pairwise(np.linspace(0, 1, len(WALK_LENGTHS) + 2)))

@@ -7,6 +7,7 @@ from n2b_edge.embed import hierarchical
 from n2b_edge.embed.coarsening import coarsen, collapse, communities
 from n2b_edge.embed.isomap import isomap
 from n2b_edge.embed.quantising import learn_rotation, quantise
+from n2b_edge.embed.settings import SkipGramSettings
 from n2b_edge.embed.skipgram import Tables, new_table, train
 from n2b_edge.embed.walk_pairs import Corpus, Episodes
 from tests.embed.paper_graphs import graph_of, path, planted, star
@@ -56,7 +57,7 @@ def test_isomap_keeps_components_apart_and_finite():
 
 
 def test_a_finer_level_starts_from_its_supernodes_and_the_coarsest_from_isomap():
-    graph, settings = path(400), hierarchical.Settings(rate=0, walks=1, threshold=50)
+    graph, settings = path(400), SkipGramSettings(rate=0, walks=1, threshold=50)
     rows = hierarchical.hybrid_deepwalk.learn(graph, settings, rng(), lambda _: None)[0].centres
     assert len(np.unique(rows, axis=0)) <= 50
     assert abs(np.corrcoef(rows[:, 0], np.arange(400))[0, 1]) > 0.97
@@ -117,4 +118,4 @@ def test_every_word_of_a_code_keeps_the_angles(bits):
 
 def test_dimensions_must_fill_whole_vectors():
     with pytest.raises(N2BError, match="multiple of 32"):
-        hierarchical.Settings(dimensions=100)
+        SkipGramSettings(dimensions=100)

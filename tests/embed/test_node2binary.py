@@ -5,7 +5,8 @@ from firmware_export.errors import N2BError
 from n2b_edge.embed.bit_flips import Rule, _negative_votes, flip_families
 from n2b_edge.embed.embedding import EmbedOptions
 from n2b_edge.embed.leiden_tree import leiden_tree
-from n2b_edge.embed.node2binary import Settings, embed
+from n2b_edge.embed.node2binary import embed
+from n2b_edge.embed.settings import Node2BinarySettings
 from n2b_edge.embed.tree_pairs import tree_pairs
 from tests.embed.paper_graphs import planted
 
@@ -95,4 +96,4 @@ def test_every_loss_falls_from_its_peak():
 @pytest.mark.parametrize("setting", [{"depth": 0}, {"depth": 2.5}, {"rate": float("nan")}, {"alpha": "25"}])
 def test_a_setting_out_of_range_is_refused_by_name(setting):
     with pytest.raises(N2BError, match=f"{next(iter(setting))} must be a"):
-        Settings(**setting)
+        Node2BinarySettings(**setting)

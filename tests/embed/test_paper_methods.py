@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import n2b_edge
-from n2b_edge.embed import hierarchical, node2binary
 from n2b_edge.embed.embedding import EmbedOptions
 from n2b_edge.embed.methods import METHODS, load_method
+from n2b_edge.embed.settings import Node2BinarySettings, SkipGramSettings
 from tests.embed.paper_graphs import DEGENERATE, graph_of, planted, separation, weighted_clique
 from tests.support import ROOT, cli
 
@@ -96,8 +96,8 @@ def test_a_seed_gives_the_same_bytes_on_any_number_of_threads():
     assert run(1) == run(3)
 
 
-@pytest.mark.parametrize("module", [node2binary, hierarchical])
-def test_the_manual_gives_every_setting_its_default(module):
+@pytest.mark.parametrize("settings", [Node2BinarySettings, SkipGramSettings])
+def test_the_manual_gives_every_setting_its_default(settings):
     manual = (ROOT / "docs/papers.md").read_text()
     listed = {(name, float(value)) for name, value in re.findall(r"^\| `--([a-z-]+)` \| ([\d.]+) \|", manual, re.M)}
-    assert {(field.name.replace("_", "-"), field.default) for field in fields(module.Settings)} <= listed
+    assert {(field.name.replace("_", "-"), field.default) for field in fields(settings)} <= listed

@@ -10,12 +10,12 @@ from n2b_edge.evaluate import run
 from n2b_edge.evaluate.classes import LabelSplit
 from n2b_edge.evaluate.findings import findings
 from n2b_edge.evaluate.holdout import hold_out
-from n2b_edge.evaluate.link_metrics import auc
 from n2b_edge.evaluate.links import auc_margin
 from n2b_edge.evaluate.node_map import knn_accuracy
 from n2b_edge.evaluate.results import Alarm
 from n2b_edge.evaluate.run import evaluate
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.metrics.links import auc
 from n2b_edge.training.train import fit
 
 NODES, GROUPS = 600, 6

@@ -7,10 +7,10 @@ from threadpoolctl import threadpool_limits
 
 from firmware_export.model.data import Head, ModelData
 from firmware_export.model.encode import encode
-from n2b_edge.evaluate.class_metrics import bit_features, f1_of_scores
 from n2b_edge.graph.graph import Labels
 from n2b_edge.head import classes
 from n2b_edge.head.classes import fit_class_head
+from n2b_edge.metrics.classes import bit_features, f1_of_scores
 from n2b_edge.model import Model
 
 

@@ -1,4 +1,3 @@
-import inspect
 import os
 import pty
 import shlex
@@ -10,8 +9,7 @@ import numpy as np
 import pytest
 
 import n2b_edge
-from n2b_edge.cli.train import run
-from n2b_edge.embed import hierarchical, node2binary, refined
+from n2b_edge.embed.methods import METHODS
 from tests.support import cli
 from tests.training.graphs import planted, write_edges
 
@@ -65,12 +63,6 @@ def test_a_mistake_is_named_and_changes_no_file(edges, words, cause):
     assert {path: path.read_bytes() for path in edges.parent.iterdir()} == before
 
 
-def test_the_options_from_epochs_on_are_the_settings_of_the_methods():
-    options = list(inspect.signature(run).parameters)
-    settings = {field.name for module in (refined, node2binary, hierarchical) for field in fields(module.Settings)}
-    assert set(options[options.index("epochs") :]) == settings
-
-
 def test_an_update_tells_what_became_of_the_nodes_and_names_a_command_that_works(edges):
     n2b_edge.train(edges).save(edges.parent / "old model.n2b")
     kept = [line for line in edges.read_text().splitlines() if "n599" not in line]
@@ -80,3 +72,21 @@ def test_an_update_tells_what_became_of_the_nodes_and_names_a_command_that_works
     saved = np.load(edges.parent / "rows.npz")
     assert saved["names"][~saved["floats"].any(axis=1)].tolist() == ["n599"]
     cli(*shlex.split(said.split("next: n2b-edge ")[1]), cwd=edges.parent)
+
+
+def test_help_gives_every_setting_of_every_method_without_loading_the_trainer():
+    command = [sys.executable, "-X", "importtime", "-m", "n2b_edge", "train", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    for method in METHODS.values():
+        assert all(f"--{field.name.replace('_', '-')} " in done.stdout for field in fields(method.settings))
+    assert "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize("words", [["train", "-", "-o"], ["evaluate", "-", "--html"]])
+def test_the_file_behind_standard_input_is_not_replaced(edges, words):
+    before = edges.read_bytes()
+    with edges.open() as file:
+        command = [sys.executable, "-m", "n2b_edge", *words, edges]
+        done = subprocess.run(command, stdin=file, capture_output=True, text=True, check=False)
+    assert done.returncode and "would replace an input" in done.stderr
+    assert edges.read_bytes() == before

@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_info
 import n2b_edge
 from firmware_export.model.data import ALARM_RATES, nested_widths
 from n2b_edge import N2BError
-from n2b_edge.evaluate.baselines import Degree
-from n2b_edge.evaluate.link_metrics import calibration_error, measure, score_pairs
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.split import random_split
+from n2b_edge.metrics.baselines import Degree
+from n2b_edge.metrics.links import calibration_error, measure, score_pairs
 from n2b_edge.readers.read import read_graph
 from n2b_edge.training import limits
 from n2b_edge.training.assemble import ByGraphIndex

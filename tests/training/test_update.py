@@ -4,9 +4,9 @@ import pytest
 import n2b_edge
 from firmware_export.model.patch import diff
 from n2b_edge import N2BError
-from n2b_edge.evaluate.link_metrics import measure
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.split import random_split
+from n2b_edge.metrics.links import measure
 from n2b_edge.training.assemble import ByGraphIndex
 from n2b_edge.training.train import fit
 from tests.training.graphs import graph_of, planted, ratings

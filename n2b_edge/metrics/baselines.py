@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from n2b_edge.graph.graph import Graph
+from n2b_edge.jit import njit
 
 Indices = NDArray[np.int32]
 Found = tuple[Indices, NDArray[np.float64]]
@@ -78,7 +78,7 @@ def _search(graph: Graph, sources: Indices, k: int, hops: int) -> Found:
     return top, scores
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _spread(
     indptr: NDArray[np.int64], indices: Indices, source: int, hops: int, held: NDArray[np.float64], reached: Indices
 ) -> int:
@@ -103,7 +103,7 @@ def _spread(
     return count
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _pair_scores(indptr: NDArray[np.int64], indices: Indices, pairs: Indices, hops: int) -> NDArray[np.float64]:
     held, reached = np.zeros((hops, len(indptr))), np.empty((hops, len(indptr)), np.int32)
     scores = np.zeros(len(pairs))
@@ -118,7 +118,7 @@ def _pair_scores(indptr: NDArray[np.int64], indices: Indices, pairs: Indices, ho
     return scores
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def _best(
     indptr: NDArray[np.int64],
     indices: Indices,

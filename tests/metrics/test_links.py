@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from n2b_edge.evaluate.link_metrics import auc, average_precision, calibration_error, recall
 from n2b_edge.graph.split import Split
+from n2b_edge.metrics.links import auc, average_precision, calibration_error, recall
 from tests.training.graphs import graph_of
 
 

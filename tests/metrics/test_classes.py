@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from firmware_export.errors import N2BError
-from n2b_edge.evaluate.class_metrics import bit_features, class_f1, f1_of_scores, fit_and_predict
+from n2b_edge.metrics.classes import bit_features, class_f1, f1_of_scores, fit_and_predict
 
 
 @pytest.mark.parametrize("rows", [30, 600])

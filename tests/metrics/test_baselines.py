@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from n2b_edge.evaluate.baselines import Degree, ResourceAllocation
+from n2b_edge.metrics.baselines import Degree, ResourceAllocation
 from tests.training.graphs import graph_of, planted, ratings
 
 

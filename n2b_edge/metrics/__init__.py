@@ -1,0 +1,1 @@
+"""Measures of quality, and the rivals that a model is measured beside."""
