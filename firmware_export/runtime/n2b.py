@@ -1,4 +1,4 @@
-"""Link scoring with an .n2b model. Needs only the standard library and the libn2b*.so beside this file.
+"""Link scoring with an .n2b model. Needs Python 3.9 or later and the libn2b library beside this file.
 
     model = n2b.Model("model.n2b")       # or Model("model.n2b", ram="1MiB") to leave it on the card
     model.score("ann", "bob")            # probability
@@ -16,17 +16,18 @@ import ctypes
 import functools
 import io
 import mmap
+import numbers
 import operator
 import os
 import re
 import signal
 import threading
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from ctypes import byref, c_char_p, c_int, c_int32, c_size_t, c_uint32, c_void_p
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 ALARM_RATES = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1)
 VERDICTS = ("known", "plausible", "unusual")
@@ -37,6 +38,7 @@ NO_NODE = 0xFFFFFFFF
 HAS_NAMES, HAS_NAME_HASHES, HAS_LINKS, IS_BIPARTITE, SIDES_SHARE_NAMES = 1, 2, 4, 8, 16
 OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED = range(6)
 SMALL_BUFFER, IO_FAILED, UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE = range(6, 12)
+_INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGALRM") if hasattr(signal, name)]
 
 
 class N2BError(ValueError):
@@ -107,9 +109,9 @@ _RESULTS = {"status_text": c_char_p, "kernel_name": c_char_p, "min_buffer": c_si
 @functools.cache
 def library() -> ctypes.CDLL:
     folder = Path(__file__).resolve().parent
-    path = next(folder.glob("libn2b*.so"), None)
+    path = next((path for path in folder.glob("libn2b*") if path.suffix in (".so", ".dll", ".pyd", ".dylib")), None)
     if path is None:
-        raise N2BError(f"no libn2b*.so in {folder}; run `make` there, or reinstall n2b-edge")
+        raise N2BError(f"no libn2b library in {folder}; run `make` there, or reinstall n2b-edge")
     loaded = ctypes.CDLL(str(path))
     for name, arguments in _SIGNATURES.items():
         function = getattr(loaded, f"n2b_{name}")
@@ -128,6 +130,93 @@ def _side(side: str) -> int:
     return SIDES.index(side)
 
 
+def _listed(names: Iterable[object]) -> list[object]:
+    if isinstance(names, (str, bytes)):
+        raise N2BError(f"give a list of names, not the one string {names!r}")
+    return list(names)
+
+
+def _spellings(name: object) -> Iterator[str]:
+    """What a name may be stored as, likeliest first. Tables turn whole numbers into floats, so 3.0 also means 3."""
+    if isinstance(name, numbers.Real) and not isinstance(name, numbers.Integral) and float(name).is_integer():
+        yield str(int(float(name)))
+    text = name.decode(errors="surrogateescape") if isinstance(name, bytes) else str(name)
+    yield text
+    if whole := re.fullmatch(r"(-?[0-9]+)\.0+", text):
+        yield whole[1]
+
+
+@contextlib.contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """ctypes swallows an exception in a callback, so a Ctrl-C there would let a read pass for a good one."""
+    handlers: dict[int, Any] = {}
+    arrived = []
+    try:
+        if threading.current_thread() is threading.main_thread():  # no other thread runs handlers
+            for number in _INTERRUPTS:
+                if callable(handler := signal.getsignal(number)):
+                    handlers[number] = handler
+                    signal.signal(number, lambda *event: arrived.append(event))
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number, frame in arrived:
+            handlers[number](number, frame)
+
+
+class _FileReader:
+    """Serves the runtime's reads from a file, for one call at a time, and notices if the file is written to."""
+
+    def __init__(self, file: BinaryIO, handle: int, size: int) -> None:
+        self._file, self._handle, self._buffer = file, handle, (c_uint32 * (size // 4))()
+        self._locks: dict[int, threading.Lock] = {}  # by process, since a fork can copy a lock that is held
+        self._is_in_call = False
+        self._is_on_disk = not isinstance(file, io.BytesIO)
+        self._callback = _Transfer(self._serve)
+        self._first_stamp, self._has_changed = self._stamp(), False
+
+    def open(self) -> int:
+        arguments = self._handle, self._callback, None, self._buffer, ctypes.sizeof(self._buffer)
+        return int(library().n2b_open_reader(*arguments))
+
+    def _read(self, offset: int, size: int) -> bytes:
+        if self._is_on_disk and hasattr(os, "pread"):  # forked processes share the file's position
+            return os.pread(self._file.fileno(), size, offset)
+        file = getattr(self._file, "raw", self._file)  # a buffer would hide a change of the file
+        file.seek(offset)
+        return file.read(size)
+
+    def _serve(self, _context: int, offset: int, out: int, size: int) -> int:
+        try:
+            data = self._read(offset, size)
+        except (OSError, ValueError, MemoryError):
+            return 1
+        ctypes.memmove(out, data, len(data))
+        return len(data) != size
+
+    def _stamp(self) -> object:
+        """File times can be coarse or put back, so it includes the start of the header, which has the checksum."""
+        if not self._is_on_disk:
+            return None
+        about = os.fstat(self._file.fileno())
+        return about.st_size, about.st_mtime_ns, self._read(0, 32)
+
+    def run(self, function: Any, *arguments: Any) -> int:
+        if self._file.closed:
+            raise N2BError("the model is closed")
+        with self._locks.setdefault(os.getpid(), threading.Lock()), _signals_deferred():
+            if self._is_in_call:  # a fork caught another thread here, perhaps with the buffer half filled
+                self._has_changed |= self.open() != OK
+            self._is_in_call = True
+            try:
+                status = IO_FAILED if self._has_changed else int(function(*arguments))
+            finally:
+                self._is_in_call = False
+            self._has_changed |= self._stamp() != self._first_stamp
+            return IO_FAILED if self._has_changed else status
+
+
 class Model:
     """A validated model, from a path or from bytes. Threads may share one.
 
@@ -140,7 +229,7 @@ class Model:
         self._struct = _Model()
         self.handle = ctypes.addressof(self._struct)
         self._label = "the model" if isinstance(source, bytes) else os.fspath(source)
-        self._lock: threading.Lock | None = None
+        self._reader: _FileReader | None = None
         self._file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
         try:
             status = self._open_in_memory() if ram is None else self._open_through(parse_size(ram))
@@ -162,27 +251,15 @@ class Model:
                 return NOT_A_MODEL
             size = file.seek(0, os.SEEK_END)
             file.seek(0)
-            self.memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+            self.memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
             with contextlib.suppress(AttributeError, OSError):  # where the system has huge pages, reads miss less
                 self.memory.madvise(mmap.MADV_HUGEPAGE)
             file.readinto(self.memory)
         return int(self.c.n2b_open(self.handle, byref(ctypes.c_char.from_buffer(self.memory)), size))
 
     def _open_through(self, ram: int) -> int:
-        file = self._file
-
-        def read(_context: int, offset: int, out: int, size: int) -> int:
-            try:
-                file.seek(offset)
-                return file.readinto((ctypes.c_char * size).from_address(out)) != size
-            except (OSError, ValueError):
-                return 1
-
-        self._lock = threading.Lock()
-        self._read = _Transfer(read)
-        size = min(max(ram, self.c.n2b_min_buffer(0)), 1 << 26)
-        self._buffer = (c_uint32 * (size // 4))()
-        status = self._run(self.c.n2b_open_reader, self.handle, self._read, None, self._buffer, size // 4 * 4)
+        self._reader = _FileReader(self._file, self.handle, min(max(ram, self.c.n2b_min_buffer(0)), 1 << 26))
+        status = self._run(self._reader.open)
         if status == SMALL_BUFFER:
             raise N2BError(
                 f"{ram} bytes of RAM is too little: this model needs {self.c.n2b_min_buffer(self._struct.bits)}"
@@ -202,15 +279,7 @@ class Model:
         self._file.close()
 
     def _run(self, function: Any, *arguments: Any) -> int:
-        if self._lock is None:
-            return int(function(*arguments))
-        with self._lock:
-            # ctypes would swallow a Ctrl-C raised in the read callback and let the read pass for a good one.
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
-            try:
-                return int(function(*arguments))
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        return int(function(*arguments)) if self._reader is None else self._reader.run(function, *arguments)
 
     def call(self, function: Any, *arguments: Any, absent: str = "", allow: int = OK) -> int:
         """Call a function of n2b.h, and raise unless its status is N2B_OK or `allow`."""
@@ -223,7 +292,7 @@ class Model:
         if status == BAD_INDEX:
             raise NodeIndexError(f"node index out of range: this model's run from 0 to {self.nodes - 1}")
         if status == IO_FAILED:
-            raise N2BError(f"cannot read {self._label}: it was changed or removed while in use")
+            raise N2BError(f"cannot read {self._label}: it was changed while in use; open it again")
         raise N2BError(absent if status == ABSENT and absent else self.c.n2b_status_text(status).decode())
 
     @property
@@ -237,7 +306,14 @@ class Model:
 
     def find(self, name: object, side: str = "left") -> int | None:
         """The index of a name (a number stands for its digits), or None."""
-        text, node = str(name).encode(errors="surrogateescape"), c_uint32()
+        for text in _spellings(name):
+            node = self._find_exactly(text.encode(errors="surrogateescape"), side)
+            if node is not None:
+                return node
+        return None
+
+    def _find_exactly(self, text: bytes, side: str) -> int | None:
+        node = c_uint32()
         if self.parts & (HAS_NAMES | HAS_NAME_HASHES):
             self.call(self.c.n2b_find, self.handle, text, len(text), _side(side), byref(node), allow=UNKNOWN_NAME)
             if node.value != NO_NODE:
@@ -261,10 +337,22 @@ class Model:
         return self.index(name, SIDES[1 - _side(side)])
 
     def _targets(self, names: Iterable[object], side: str, *, strict: bool) -> list[int]:
-        if isinstance(names, str):
-            raise N2BError(f"give a list of names, not the one string {names!r}")
-        found = {(self.index if strict else self.find)(name, SIDES[1 - _side(side)]) for name in names}
+        found = {(self.index if strict else self.find)(name, SIDES[1 - _side(side)]) for name in _listed(names)}
         return sorted(node for node in found if node is not None)
+
+    def _candidates(self, among: Iterable[object], side: str, own_side: str) -> list[int]:
+        names = _listed(among)
+        nodes = self._targets(names, side, strict=False)
+        is_hopeless = self.parts & IS_BIPARTITE and all(self.side_of(node) == own_side for node in nodes)
+        if is_hopeless and any(self.find(name, own_side) is not None for name in names):
+            raise N2BError(
+                f"the nodes to choose among are all on the asking node's own side ({own_side}); name some of the other"
+            )
+        return nodes
+
+    def can_link(self, source: int, target: int) -> bool:
+        """False for two indices on one side of a bipartite graph."""
+        return not self.parts & IS_BIPARTITE or self.side_of(source) != self.side_of(target)
 
     def _checked(self, index: int) -> int:
         if not 0 <= operator.index(index) < self.nodes:
@@ -314,6 +402,7 @@ class Model:
             side = SIDES[1 - _side(sides.pop())]
         self.call(self.c.n2b_derive, self.handle, nodes, len(nodes), _side(side), code, byref(newcomer))
         newcomer.keep = nodes, code  # it points into them
+        newcomer.side = side
         return newcomer
 
     def score_new(self, neighbours: Iterable[object], target: object, *, side: str = "left") -> float:
@@ -338,13 +427,16 @@ class Model:
         k = self.clamp(k, is_new=node is None)
         search, hits = _Search(), (c_int32 * (2 * k))()
         if neighbours is None:
-            self.call(self.c.n2b_search_begin, byref(search), self.handle, self.index(node, side), hits, k)
+            index = self.index(node, side)
+            own_side = self.side_of(index)
+            self.call(self.c.n2b_search_begin, byref(search), self.handle, index, hits, k)
         else:
             newcomer = self._newcomer(neighbours, side)
+            own_side = newcomer.side
             self.call(self.c.n2b_search_begin_newcomer, byref(search), self.handle, byref(newcomer), hits, k)
         if exclude is not None or among is not None:
             blocked = _words(self._targets(() if exclude is None else exclude, side, strict=False))
-            candidates = _words(self._targets(() if among is None else among, side, strict=False))
+            candidates = _words(() if among is None else self._candidates(among, side, own_side))
             only = None if among is None else ctypes.addressof(candidates)
             node_filter = _Filter(ctypes.addressof(blocked), only, len(blocked), len(candidates))
             search.filter = ctypes.addressof(node_filter)

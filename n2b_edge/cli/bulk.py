@@ -113,6 +113,8 @@ class Answers:
             verdicts, scores = np.full(len(known), len(n2b.VERDICTS)), np.full(len(known), _NO_SCORE, np.int32)
             found = self.model.raw_verdicts(sources[known].tobytes(), targets[known].tobytes(), false_alarms)
             verdicts[known] = np.frombuffer(found, np.uint8)
+            if (sides := self.model.sides) is not None:  # two nodes of one side cannot link, however alike they are
+                known[known] = sides[sources[known]] != sides[targets[known]]
             scores[known] = self.model.scores(sources[known], targets[known])
             self._write([*map(self._labels, names), _take(from_strings([*n2b.VERDICTS, "unknown"]), verdicts)], scores)
 

@@ -29,5 +29,6 @@ def run(
     opened = n2b.Model(model)
     verdict, score = opened.check(source, target, false_alarms), None
     if verdict != "unknown":
-        score = opened.raw_score(opened.index(source), opened.index(target, "right"))
+        pair = opened.index(source), opened.index(target, "right")
+        score = opened.raw_score(*pair) if opened.can_link(*pair) else None
     output.write([(str(source), str(target), verdict, *score_cells(opened, score))])

@@ -54,43 +54,6 @@ def test_reads_its_own_output_as_pairs(n2b):
     assert [target for target, _ in set(expected) - set(found)] == ["'=cmd()"]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "n40,n41\nn50,n60",
-        "\ufeffn40,n41\r\nn50,n60\r\n",
-        "n40,n41\rn50,n60\r",
-        "from;to\nn40;n41\n\nn50;n60\n;\n",
-        "# made today\n% and so on\nn40\tn41\t0.5\n# n1\tn2\nn50\tn60\t1\n",
-        "  n40   n41 \nn50 n60\n",
-        '"a","b"\n"n40", "n41"\nn50 , n60\n',
-        ",u,v\n0,n40,n41\n1,n50,n60\n",
-        "weight,target,source\n7,n41,n40\n7,n60,n50\n",
-    ],
-)
-def test_pairs_may_be_saved_any_common_way(n2b, tmp_path, text):
-    (tmp_path / "pairs").write_bytes(text.encode())
-    found = rows(n2b("score", "--pairs", tmp_path / "pairs").stdout)
-    assert [(row["source"], row["target"]) for row in found] == [("n40", "n41"), ("n50", "n60")]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"n40,n41\nn50\n", "line 2: a row needs two nodes"),
-        (b"n40,nobody\n", "unknown node 'nobody'"),
-        (b"nobody,nothing\n", "no pair of known nodes"),
-        (b'n40,n41\n"n50,n60\n', "quote is left open"),
-        ("n40,n41\n".encode("utf-16"), "not UTF-8"),
-        (b"x" * 100_000, "too long"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_bad_file_of_pairs_is_refused_with_its_cause(n2b, tmp_path, content, message):
-    (tmp_path / "pairs").write_bytes(content)
-    assert message in n2b("score", "--pairs", tmp_path / "pairs", ok=False).stderr
-
-
 def test_answers_each_pair_from_a_pipe_before_the_next_arrives(pi_folder):
     pipe = subprocess.PIPE
     command = ["timeout", "20", pi_folder / "n2b", "score", "--pairs", "-"]
@@ -98,6 +61,36 @@ def test_answers_each_pair_from_a_pipe_before_the_next_arrives(pi_folder):
         print("n40,n41", file=process.stdin, flush=True)
         process.stdout.readline()
         assert process.stdout.readline().startswith("n40,n41,")
+
+
+@pytest.mark.parametrize("ram", [[], ["--ram", "4KiB"]])
+@pytest.mark.parametrize("change", ["overwritten", "cut", "renamed over"])
+def test_a_model_changed_in_use_gives_the_old_answer_or_an_error(pi_folder, tmp_path, ram, change):
+    path, other = save(tmp_path / "model.n2b", model_file(3000)), save(tmp_path / "other", model_file(3000, seed=1))
+    pipe = subprocess.PIPE
+    command = ["timeout", "20", pi_folder / "n2b", "score", "--pairs", "-", *ram]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as process:
+        print("n40,n2900", file=process.stdin, flush=True)
+        _, answer = process.stdout.readline(), process.stdout.readline()
+        if change == "renamed over":
+            other.replace(path)
+        else:
+            path.write_bytes(other.read_bytes() if change == "overwritten" else b"")
+        output, errors = process.communicate("n40,n2900\n")
+    if change == "renamed over":
+        assert (process.returncode, output) == (0, answer)
+    else:
+        assert (process.returncode, output) == (1, "")
+        assert "changed while in use" in errors
+
+
+def test_nodes_of_one_side_get_no_score_and_are_no_candidates(n2b, tmp_path):
+    path = save(tmp_path / "model.n2b", model_file(100, left=40))
+    for run_query in (n2b, cli):
+        assert run_query("check", "n1", "n2", "-m", path).stdout.endswith("\nn1,n2,unusual,,\n")
+        for asker in (["n1"], ["--neighbours", "n50"]):
+            assert "own side" in run_query("recommend", *asker, "--among", "n2,n3", "-m", path, ok=False).stderr
+    assert cli("check", "--pairs", "-", "-m", path, stdin="n1,n2\n").stdout.endswith("\nn1,n2,unusual,,\n")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
+import multiprocessing
+import os
 import pickle
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -132,6 +135,61 @@ def test_class_scores_match_their_formula():
     wanted = head.intercepts + head.steps * (agreement @ [1, 2, 4, 8])
     assert (MODEL.class_logits([9])[0] * 1024).tolist() == wanted.tolist()
     assert MODEL.classify("n9")[0][0] == f"class {wanted.argmax()}"
+
+
+@pytest.mark.parametrize("three", [3.0, np.float32(3), np.float64(3), np.int8(3), "3.0", b"3"], ids=repr)
+def test_a_whole_number_is_one_name_whatever_its_type(three):
+    model = n2b_edge.Model(encode(random_model(20, names=[*map(str, range(19)), "19.0"])))
+    assert model.check(three, 6) == "known"
+    assert model.recommend(9, 99, exclude=[three]) == model.recommend(9, 99, exclude=["3"]) != model.recommend(9, 99)
+    assert (model.find(19.0), model.find(3.5), model.find(float("nan"))) == (19, None, None)
+
+
+@pytest.fixture
+def on_card(tmp_path):
+    MODEL.save(tmp_path / "model.n2b")
+    model = n2b.Model(tmp_path / "model.n2b", ram="1KiB")
+    yield model
+    model.close()
+
+
+def test_forked_processes_read_one_file_even_if_forked_during_a_call(on_card):
+    wanted = [MODEL.recommend(name) for name in DATA.names]
+
+    def ask():
+        sys.exit([on_card.recommend(name) for name in DATA.names] != wanted)
+
+    children = [multiprocessing.get_context("fork").Process(target=ask, daemon=True) for _ in range(3)]
+    children[0].start()
+    children[1].start()
+    on_card._run(lambda: children[2].start() or n2b.OK)
+    for child in children:
+        child.join(60)
+    assert [child.exitcode for child in children] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("content", [b"", encode(random_model(101, 128, classes=3, seed=1))], ids=["cut", "other"])
+def test_a_file_changed_in_use_gives_the_old_answer_or_an_error(on_card, tmp_path, content):
+    path = tmp_path / "model.n2b"
+    loaded, before = n2b.Model(path), path.stat()
+    path.write_bytes(content)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert loaded.score("n1", "n90") == MODEL.score("n1", "n90")
+    with pytest.raises(N2BError, match="changed while in use"):
+        on_card.score("n1", "n90")
+
+
+def test_ctrl_c_during_a_read_interrupts_and_spoils_nothing(on_card, monkeypatch):
+    pread = os.pread
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "pread", lambda *where: signal.raise_signal(signal.SIGINT) or pread(*where))
+        on_card.raw_score(1, 90)
+    assert on_card.raw_score(1, 90) == MODEL.raw_score(1, 90)
+
+
+def test_reading_needs_no_pread(on_card, monkeypatch):
+    monkeypatch.delattr(os, "pread")
+    assert on_card.recommend("n3") == MODEL.recommend("n3")
 
 
 def test_the_binding_needs_only_the_standard_library(tmp_path):

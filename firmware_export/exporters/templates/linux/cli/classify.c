@@ -24,10 +24,11 @@ void classify_command(const Options *options) {
             uint32_t best = best_class(scores, model.runtime.classes);
             require(n2b_class_name(&model.runtime, best, name, sizeof name));
             print_name(options->arguments[i]);
-            printf(",%lu,", (unsigned long)rank);
+            print_number(rank);
+            print_text(",");
             print_name(name);
             print_score(&model, scores[best]);
-            putchar('\n');
+            end_row();
             scores[best] = INT32_MIN;
         }
     }

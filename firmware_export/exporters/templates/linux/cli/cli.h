@@ -43,6 +43,8 @@ typedef struct {
 } Model;
 
 void open_model(Model *model, const Options *options);
+/* Ends the program if the open model's file has been written to. Nothing is printed without asking this first. */
+void stop_if_model_changed(void);
 const void *map_file(const char *path, size_t *size);
 char *beside(const char *path, const char *name);
 /* N2B_NO_NODE if the model has no such node. */
@@ -51,6 +53,7 @@ uint32_t look_up(const Model *model, const char *name, n2b_side side);
 uint32_t find_node(const Model *model, const char *name, n2b_side side);
 const char *node_name(const Model *model, uint32_t node, char out[N2B_MAX_NAME + 1]);
 n2b_side other_side(n2b_side side);
+n2b_side side_of_node(const Model *model, uint32_t node);
 
 /* csv_read.c */
 typedef struct {
@@ -69,8 +72,15 @@ void read_pairs(const Model *model, const char *path, PairHandler handle, const 
 /* csv_write.c. A header waits for the first row, so that a refused query prints nothing. */
 void set_header(const char *header);
 void print_header(void);
+void print_text(const char *text);
+void print_number(uint32_t number); /* after a comma, as is a score */
 void print_name(const char *name);
 void print_score(const Model *model, int32_t score);
+void end_row(void);
+void flush_rows(void);
+
+/* patch.c. Safe in a signal handler. */
+void remove_draft(void);
 
 /* The commands. */
 void score_command(const Options *options);

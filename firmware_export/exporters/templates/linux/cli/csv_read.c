@@ -1,13 +1,11 @@
 /* Reading names from lists and from files of pairs, as people save them. SPDX-License-Identifier: MIT */
 #include "cli.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <strings.h>
 #include <unistd.h>
 
 #define MAX_ROW 16384
-#define MAX_COLUMNS 64 /* looked at in a header */
 
 int split_row(Row *row, const char *line, char delimiter) {
     size_t length = strlen(line);
@@ -52,7 +50,7 @@ typedef struct {
 
 static int next_byte(Input *input) {
     if (input->at == input->end) {
-        fflush(stdout); /* a program that feeds us pairs through a pipe gets each answer before we wait */
+        flush_rows(); /* a program that feeds us pairs through a pipe gets each answer before we wait */
         ssize_t size = read(input->file, input->block, sizeof input->block);
         if (size < 0) fail_on_file(input->path);
         if (!size) return EOF;
@@ -88,77 +86,84 @@ static void split_input(Input *input, Row *row, char delimiter) {
     }
 }
 
-static int known_in(const Model *model, const Row *row) {
-    int known = 0;
-    for (size_t i = 0; i < row->count && i < MAX_COLUMNS; i++) {
-        const char *name = name_in_field(model, row->fields[i], N2B_LEFT);
-        known += look_up(model, name, N2B_LEFT) != N2B_NO_NODE || look_up(model, name, N2B_RIGHT) != N2B_NO_NODE;
+static int is_node(const Model *model, char *field) {
+    const char *name = name_in_field(model, field, N2B_LEFT);
+    return look_up(model, name, N2B_LEFT) != N2B_NO_NODE || look_up(model, name, N2B_RIGHT) != N2B_NO_NODE;
+}
+
+/* The first of tab, comma, semicolon and space that the line has outside quotes. */
+static char choose_delimiter(const char *line) {
+    for (const char *delimiter = "\t,;"; *delimiter; delimiter++) {
+        int quoted = 0;
+        for (const char *at = line; *at; at++) {
+            quoted ^= *at == '"';
+            if (!quoted && *at == *delimiter) return *delimiter;
+        }
     }
-    return known;
+    return strchr(line, '"') && !strchr(line, ' ') ? ',' : ' '; /* the first name may run on to the next line */
 }
 
-/* The delimiter that shows the most known nodes in this line, and failing that the first that splits it. */
-static char choose_delimiter(const Model *model, const char *line, Row *row) {
-    char best = ',';
-    int most = -1;
-    for (const char *delimiter = "\t,; "; *delimiter; delimiter++) {
-        if (!split_row(row, line, *delimiter) || row->count < 2) continue;
-        int known = known_in(model, row);
-        if (known > most) most = known, best = *delimiter;
-    }
-    return best;
+/* A node may be called #tag, so a comment has a space after its mark. */
+static int is_blank_or_comment(const char *line) {
+    return !line[strspn(line, " \t,;")] || ((*line == '#' || *line == '%') && (!line[1] || line[1] == ' '));
 }
 
-/* A node may be called #tag, so the mark alone does not make a comment. */
-static int is_comment(const Model *model, const char *line, char delimiter, Row *row) {
-    if (*line != '#' && *line != '%') return 0;
-    if (!split_row(row, line, delimiter) || row->count < 2) return 1;
-    if (look_up(model, row->fields[0], model->side) != N2B_NO_NODE) return 0;
-    return isspace((unsigned char)line[1]) || !known_in(model, row);
-}
-
-/* Words that name no node, or an unnamed index column. */
-static int is_header(const Model *model, const Row *row) {
-    return !*row->fields[0] || (!known_in(model, row) && !isdigit((unsigned char)*row->fields[0]));
-}
-
-/* The columns named source and target, or else the first two after an unnamed index column. */
-static void read_header(const Row *row, size_t columns[2]) {
-    size_t source = row->count, target = row->count;
+/* row->count if no column has this title, or if several do. */
+static size_t column_titled(const Row *row, const char *title) {
+    size_t column = row->count, matches = 0, length = strlen(title);
     for (size_t i = 0; i < row->count; i++) {
-        if (!strcasecmp(row->fields[i], "source")) source = i;
-        if (!strcasecmp(row->fields[i], "target")) target = i;
+        const char *field = row->fields[i] + strspn(row->fields[i], " ");
+        if (!strncasecmp(field, title, length) && !field[length + strspn(field + length, " ")]) column = i, matches++;
     }
-    int named = source < row->count && target < row->count;
-    columns[0] = named ? source : row->count > 2 && !*row->fields[0];
-    columns[1] = named ? target : columns[0] + 1;
+    return matches == 1 ? column : row->count;
+}
+
+/* Whether the first row is a header, which then sets `columns`. Ends the program where it would have to guess. */
+static int read_first_row(const Model *model, const Input *input, const Row *row, size_t columns[2]) {
+    static const char *const titles[][2] = {{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"user", "item"}};
+    for (size_t i = 0; i < COUNT(titles); i++) {
+        size_t source = column_titled(row, titles[i][0]), target = column_titled(row, titles[i][1]);
+        if (source == row->count || target == row->count) continue;
+        if (is_node(model, row->fields[source]) && is_node(model, row->fields[target]))
+            fail("%s, line %lu: %s and %s are nodes, so this may be a header or a pair; start with other titles: "
+                 "source,target or src,dst",
+                 input->path, input->line, titles[i][0], titles[i][1]);
+        columns[0] = source;
+        columns[1] = target;
+        return 1;
+    }
+    size_t known = 0, known_later = 0;
+    for (size_t i = 0; i < row->count; i++) *(i < 2 ? &known : &known_later) += (size_t)is_node(model, row->fields[i]);
+    if (row->count > 2 ? known < 2 || known_later : !known)
+        fail("%s, line %lu: cannot tell whether this is a pair, or which columns hold it; start with a header that "
+             "names them source and target",
+             input->path, input->line);
+    return 0;
 }
 
 void read_pairs(const Model *model, const char *path, PairHandler handle, const void *context) {
     static Input input;
     static Row row;
-    size_t columns[2] = {0, 1};
-    unsigned long header_line = 0, pairs = 0;
+    size_t columns[2] = {0, 1}, width = 0;
     char delimiter = 0;
     input.path = strcmp(path, "-") ? path : "standard input";
     input.file = strcmp(path, "-") ? open(path, O_RDONLY) : STDIN_FILENO;
     if (input.file < 0) fail_on_file(path);
     for (; append_line(&input); input.length = 0) {
-        if (!input.row[strspn(input.row, " \t,;")]) continue;
-        if (!pairs) delimiter = choose_delimiter(model, input.row, &row);
-        if (is_comment(model, input.row, delimiter, &row)) continue;
+        if (is_blank_or_comment(input.row)) continue;
+        int is_first = !width;
+        if (is_first) delimiter = choose_delimiter(input.row);
         split_input(&input, &row, delimiter);
-        if (!pairs && !header_line && is_header(model, &row)) {
-            header_line = input.line;
-            read_header(&row, columns);
-            fprintf(stderr, "note: line %lu is taken as a header\n", header_line);
-            continue;
-        }
-        if (row.count <= columns[0] || row.count <= columns[1])
-            fail("%s, line %lu: a row needs two nodes", input.path, input.line);
-        handle(model, name_in_field(model, row.fields[columns[0]], model->side),
-               name_in_field(model, row.fields[columns[1]], other_side(model->side)), context);
-        pairs++;
+        if (delimiter == ' ' && !*row.fields[row.count - 1]) row.count--; /* spaces at the end of the line */
+        if (is_first) width = row.count;
+        if (is_first && read_first_row(model, &input, &row, columns)) continue;
+        if (row.count < 2) fail("%s, line %lu: a row needs two nodes", input.path, input.line);
+        if (row.count != width)
+            fail("%s, line %lu: %zu fields, but the first row has %zu; quote a name that holds the separator",
+                 input.path, input.line, row.count, width);
+        const char *source = name_in_field(model, row.fields[columns[0]], model->side);
+        const char *target = name_in_field(model, row.fields[columns[1]], other_side(model->side));
+        if (!*source || !*target) fail("%s, line %lu: a row needs two nodes", input.path, input.line);
+        handle(model, source, target, context);
     }
-    if (header_line && !pairs) fail("%s holds no pair of known nodes", input.path);
 }

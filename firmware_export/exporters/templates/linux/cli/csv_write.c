@@ -4,11 +4,37 @@
 #include <ctype.h>
 
 static const char *waiting_header;
+/* Not stdio's buffer, which would let rows out before the model's file is known to be unchanged. */
+static char rows[16384];
+static size_t filled;
+
+void flush_rows(void) {
+    size_t size = filled;
+    filled = 0;
+    if (size) stop_if_model_changed();
+    if (size && (fwrite(rows, 1, size, stdout) != size || fflush(stdout))) fail_on_file("standard output");
+}
+
+static void put(char byte) {
+    if (filled == sizeof rows) flush_rows();
+    rows[filled++] = byte;
+}
+
+void print_text(const char *text) {
+    while (*text) put(*text++);
+}
+
+void end_row(void) {
+    put('\n');
+    if (filled > sizeof rows / 2) flush_rows();
+}
 
 void set_header(const char *header) { waiting_header = header; }
 
 void print_header(void) {
-    if (waiting_header) puts(waiting_header);
+    if (!waiting_header) return;
+    print_text(waiting_header);
+    end_row();
     waiting_header = NULL;
 }
 
@@ -26,16 +52,24 @@ void print_name(const char *name) {
     /* Readers trim a bare cell. */
     int quoted = strpbrk(name, ",\"\r\n") || (*name && (strchr(" \t", *name) || strchr(" \t", name[strlen(name) - 1])));
     print_header();
-    if (quoted) putchar('"');
-    if (needs_guard(name)) putchar('\'');
+    if (quoted) put('"');
+    if (needs_guard(name)) put('\'');
     for (; *name; name++) {
-        if (*name == '"') putchar('"');
-        putchar(*name);
+        if (*name == '"') put('"');
+        put(*name);
     }
-    if (quoted) putchar('"');
+    if (quoted) put('"');
+}
+
+void print_number(uint32_t number) {
+    char text[16];
+    sprintf(text, ",%lu", (unsigned long)number);
+    print_text(text);
 }
 
 void print_score(const Model *model, int32_t score) {
-    printf(",%.17g,%.6f", (double)score / (1 << model->runtime.shift),
-           (double)n2b_probability(&model->runtime, score) / N2B_PROBABILITY_ONE);
+    char text[64];
+    sprintf(text, ",%.17g,%.6f", (double)score / (1 << model->runtime.shift),
+            (double)n2b_probability(&model->runtime, score) / N2B_PROBABILITY_ONE);
+    print_text(text);
 }

@@ -5,7 +5,8 @@
 
 void fail(const char *format, ...) {
     va_list values;
-    fflush(stdout);
+    stop_if_model_changed(); /* then that is the true cause */
+    flush_rows();
     fputs("error: ", stderr);
     va_start(values, format);
     vfprintf(stderr, format, values);

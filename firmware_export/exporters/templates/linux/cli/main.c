@@ -53,6 +53,7 @@ int main(int count, char **words) {
         Options options = parse_options(words + 2, commands[i].name, commands[i].options);
         commands[i].run(&options);
         print_header();
+        flush_rows();
         if (fflush(stdout) || ferror(stdout)) fail_on_file("standard output");
         return 0;
     }

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,23 +37,61 @@ static int open_file(const char *path, size_t *size) {
     return file;
 }
 
+static const void *map(int file, size_t size, const char *path) {
+    const void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes == MAP_FAILED) fail_on_file(path);
+    return bytes;
+}
+
 const void *map_file(const char *path, size_t *size) {
     int file = open_file(path, size);
-    const void *bytes = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes == MAP_FAILED) fail_on_file(path);
+    const void *bytes = map(file, *size, path);
     close(file);
     return bytes;
+}
+
+/* File times can be coarse or put back, so a stamp includes the start of the header, which has the checksum. */
+typedef struct {
+    int64_t size, seconds, nanoseconds;
+    char header[32];
+} Stamp;
+
+static int watched_file = -1;
+static Stamp first_stamp;
+
+static Stamp take_stamp(void) {
+    struct stat about;
+    Stamp stamp = {0};
+    if (fstat(watched_file, &about) || pread(watched_file, stamp.header, sizeof stamp.header, 0) < 0) return stamp;
+    stamp.size = about.st_size;
+    stamp.seconds = about.st_mtim.tv_sec;
+    stamp.nanoseconds = about.st_mtim.tv_nsec;
+    return stamp;
+}
+
+/* Also the handler of SIGBUS, which is what reading a mapped file past its new end raises. */
+static void stop_for_change(int signal_number) {
+    static const char message[] = "error: the model's file was changed while in use, or cannot be read; start again. "
+                                  "To replace a model in use, write a new file and mv it over the old\n";
+    (void)signal_number;
+    remove_draft();
+    _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 2 : 1);
+}
+
+void stop_if_model_changed(void) {
+    if (watched_file < 0) return;
+    Stamp stamp = take_stamp();
+    if (memcmp(&stamp, &first_stamp, sizeof stamp)) stop_for_change(0);
 }
 
 static int read_model(void *file, uint32_t offset, void *out, uint32_t size) {
     return pread(*(int *)file, out, size, offset) != (ssize_t)size;
 }
 
-static n2b_status open_within(Model *model, const char *ram, size_t *file_size) {
+static n2b_status open_within(Model *model, const char *ram) {
     static uint32_t buffer[USEFUL_BUFFER / 4];
     double allowed = parse_size(ram);
     size_t size = allowed < sizeof buffer ? (size_t)allowed : sizeof buffer;
-    model->file = open_file(model->path, file_size);
     /* A budget too small even for the header still learns the width, to say what would do. */
     n2b_status status = n2b_open_reader(&model->runtime, read_model, &model->file, buffer,
                                         size < N2B_MIN_BUFFER(0) ? N2B_MIN_BUFFER(0) : size);
@@ -68,17 +107,35 @@ void open_model(Model *model, const Options *options) {
         fail("--side is left or right, not '%s'", options->side);
     model->side = options->side && !strcmp(options->side, "right") ? N2B_RIGHT : N2B_LEFT;
     model->path = options->model ? options->model : default_model();
-    model->bytes = options->ram ? NULL : map_file(model->path, &size);
-    status = options->ram ? open_within(model, options->ram, &size) : n2b_open(&model->runtime, model->bytes, size);
+    watched_file = model->file = open_file(model->path, &size);
+    first_stamp = take_stamp();
+    signal(SIGBUS, stop_for_change);
+    model->bytes = options->ram ? NULL : map(model->file, size, model->path);
+    status = options->ram ? open_within(model, options->ram) : n2b_open(&model->runtime, model->bytes, size);
     if (status == N2B_OK && size != model->runtime.size) status = N2B_DAMAGED;
     if (status != N2B_OK) fail("%s: %s; copy or export it again", model->path, n2b_status_text(status));
 }
 
 n2b_side other_side(n2b_side side) { return side == N2B_LEFT ? N2B_RIGHT : N2B_LEFT; }
 
+n2b_side side_of_node(const Model *model, uint32_t node) {
+    n2b_side side;
+    require(n2b_side_of(&model->runtime, node, &side));
+    return side;
+}
+
+/* Tables turn whole numbers into floats. The length of the 3 in 3.0, or 0 for any other kind of name. */
+static size_t whole_part(const char *name) {
+    size_t sign = *name == '-', digits = strspn(name + sign, "0123456789");
+    const char *point = name + sign + digits;
+    return digits && *point == '.' && point[1] && !point[1 + strspn(point + 1, "0")] ? sign + digits : 0;
+}
+
 uint32_t look_up(const Model *model, const char *name, n2b_side side) {
     uint32_t node;
     n2b_status status = n2b_find(&model->runtime, name, strlen(name), side, &node);
+    if (status == N2B_UNKNOWN_NAME && whole_part(name))
+        status = n2b_find(&model->runtime, name, whole_part(name), side, &node);
     if (status == N2B_OK) return node;
     if (status != N2B_UNKNOWN_NAME && status != N2B_ABSENT) require(status);
     /* A bare 7 could be meant as a name, so an index has a mark. */

@@ -11,7 +11,7 @@ static void for_each_pair(const Options *options, PairHandler handle, const void
 
 static void print_pair(const char *source, const char *target) {
     print_name(source);
-    putchar(',');
+    print_text(",");
     print_name(target);
 }
 
@@ -22,7 +22,7 @@ static void score_pair(const Model *model, const char *source, const char *targe
     require(n2b_score(&model->runtime, first, find_node(model, target, other_side(model->side)), &score));
     print_pair(source, target);
     print_score(model, score);
-    putchar('\n');
+    end_row();
 }
 
 void score_command(const Options *options) {
@@ -47,7 +47,8 @@ static void check_pair(const Model *model, const char *source, const char *targe
     int32_t score;
     if (first == N2B_NO_NODE || second == N2B_NO_NODE) {
         print_pair(source, target);
-        puts(",unknown,,");
+        print_text(",unknown,,");
+        end_row();
         return;
     }
     n2b_status status = n2b_check_link(&model->runtime, first, second, *(const n2b_alarm_rate *)rate, &verdict);
@@ -56,9 +57,13 @@ static void check_pair(const Model *model, const char *source, const char *targe
     require(status);
     require(n2b_score(&model->runtime, first, second, &score));
     print_pair(source, target);
-    printf(",%s", verdicts[verdict]);
-    print_score(model, score);
-    putchar('\n');
+    print_text(",");
+    print_text(verdicts[verdict]);
+    /* Two nodes of one side cannot link, however alike they are. */
+    if (model->runtime.parts & N2B_IS_BIPARTITE && side_of_node(model, first) == side_of_node(model, second))
+        print_text(",,");
+    else print_score(model, score);
+    end_row();
 }
 
 void check_command(const Options *options) {

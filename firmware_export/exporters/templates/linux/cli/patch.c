@@ -6,7 +6,7 @@
 
 static char *draft_path;
 
-static void remove_draft(void) {
+void remove_draft(void) {
     if (draft_path) unlink(draft_path);
 }
 
@@ -58,6 +58,7 @@ void patch_command(const Options *options) {
     if (status == N2B_MORE) fail("%s is cut short; copy it again", path);
     if (status == N2B_NOT_A_MODEL) fail("%s is not a patch; make one with `n2b-edge diff`", path);
     if (status != N2B_OK) fail("%s: %s", path, n2b_status_text(status));
+    stop_if_model_changed();
     if (fflush(draft) || fsync(fileno(draft)) || fclose(draft) || rename(draft_path, output)) fail_on_file(output);
     draft_path = NULL;
     fprintf(stderr, "wrote %s\n", output);
