@@ -21,7 +21,7 @@ from n2b_edge.graph.split import Split, random_split
 from n2b_edge.head.features import node_features
 from n2b_edge.head.probe import probe_model
 from n2b_edge.head.references import FloatRows
-from n2b_edge.metrics.baselines import Degree, ResourceAllocation
+from n2b_edge.metrics.baselines import Paths, Popularity
 from n2b_edge.metrics.classes import bit_features, class_f1
 from n2b_edge.metrics.links import calibration_error, measure, score_pairs
 from n2b_edge.model import Model
@@ -91,7 +91,7 @@ def links(names: list[str], seeds: range, peer: bool) -> None:
             cut = replace(trained, model=Model(budget.apply(trained.model.file, budget.Cut(64)).raw))
             scorers = [ByGraphIndex(each) for each in (trained, fit(split.known, bits=64, seed=seed), cut)]
             errors.append(calibration_error(*(score_pairs(scorers[0], p) for p in (split.positives, split.uniform))))
-            rows.append([figures(s, split) for s in (*scorers, Degree(split.known), ResourceAllocation(split.known))])
+            rows.append([figures(s, split) for s in (*scorers, Popularity(split.known), Paths(split.known, 2, 1))])
         wide, narrow, cut_figures, *baselines = map(triple, zip(*rows, strict=True))
         peers = [triple([row]) for row in peer_figures(half_split(graph, seeds[0]), seeds[0])] if peer else []
         target = "{} / {} / {}; {}".format(*TARGETS[name]) if name in TARGETS else ""
@@ -136,7 +136,7 @@ def movielens(path: str, seeds: range) -> None:
         for seed in seeds:
             split = random_split(graph, graph.edge_count // 5, seed, max_queries=graph.node_count)
             split = replace(split, queries=split.queries[np.isin(split.queries, users)])
-            scorers = ByGraphIndex(fit(split.known, seed=seed)), Degree(split.known), ResourceAllocation(split.known)
+            scorers = ByGraphIndex(fit(split.known, seed=seed)), Popularity(split.known), Paths(split.known, 2, 1)
             rows.append([figures(scorer, split) for scorer in scorers])
         print_row(title, *map(triple, zip(*rows, strict=True)))
 

@@ -12,12 +12,14 @@ from n2b_edge.cli.options import (
     Bipartite,
     Bits,
     Columns,
+    Directed,
     Format,
     GraphPath,
     Html,
     Json,
     LabelColumn,
     LabelsPath,
+    MinWeight,
     Seed,
     Threads,
     Weight,
@@ -35,6 +37,7 @@ def run(
         typer.Option(metavar="NAME", help="A method of `train`; repeat it to compare.  [default: refined]"),
     ] = None,
     bits: Bits = 128,
+    budget: Annotated[str | None, typer.Option(metavar="SIZE", help="Cut the model to this size, as 256KiB.")] = None,
     hidden: Annotated[float, typer.Option(metavar="SHARE", help="The share of the edges to hide.")] = 0.2,
     time: Annotated[str | None, typer.Option(metavar="COLUMN", help="Hide the latest edges, by this column.")] = None,
     keep_connected: Annotated[
@@ -56,10 +59,12 @@ def run(
     bipartite: Bipartite = None,
     weight: Weight = None,
     graph_format: Format = None,
+    directed: Directed = None,
+    min_weight: MinWeight = None,
     as_json: Json = False,
     html: Html = None,
 ) -> None:
-    """Hide part of a graph, train on the rest, and measure the model beside simple baselines."""
+    """Hide part of a graph, train on the rest, and measure the model beside simple rivals."""
     from firmware_export.files import check_output, write_file
 
     if html is not None:
@@ -78,6 +83,7 @@ def run(
             graph,
             methods=method or "refined",
             bits=bits,
+            budget=budget,
             seed=seed,
             threads=threads,
             k=k,
@@ -92,6 +98,8 @@ def run(
             weight=weight,
             time=time,
             format=graph_format,
+            directed=directed,
+            min_weight=min_weight,
             settings=tuning,
             progress=progress,
         )

@@ -1,7 +1,7 @@
 """The results in plain words: who wins, what has drifted, and how the figures were made."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from n2b_edge.evaluate.classes import DRAWS, MAX_TESTED
 from n2b_edge.evaluate.results import ClassResult, LinkResult, Setup
@@ -15,7 +15,7 @@ def link_measures(k: int) -> dict[str, str]:
     """The fields of a LinkResult in which more is better, and what each is called in output."""
     return {
         "auc": "auc",
-        "auc_matched": "auc_matched",
+        "auc_hard": "auc_hard",
         "average_precision": "average_precision",
         "recall": f"recall{k}",
     }
@@ -29,22 +29,27 @@ def findings(setup: Setup, links: Sequence[LinkResult], classes: Sequence[ClassR
                 f"{model.scorer} does no better than chance on these links: its auc is {model.auc:.1f} "
                 f"+/- {model.auc_margin:.1f}, and guessing gets 50."
             )
-        lines += _link_winners(model, [row for row in links if row.baseline], link_measures(setup.k))
+        lines += _link_winners(model, [row for row in links if row.baseline], setup)
         lines += _drift(model, setup)
         lines += _class_winners(model.scorer, classes)
     return lines
 
 
-def _link_winners(model: LinkResult, baselines: Sequence[LinkResult], measures: Mapping[str, str]) -> list[str]:
+def _link_winners(model: LinkResult, rivals: Sequence[LinkResult], setup: Setup) -> list[str]:
     lines = []
-    for rival in baselines:
-        pairs = {title: (round(vars(rival)[key], 1), round(vars(model)[key], 1)) for key, title in measures.items()}
-        if wins := [f"{title} ({theirs} against {ours})" for title, (theirs, ours) in pairs.items() if theirs > ours]:
+    for rival in rivals:
+        wins = [
+            f"{title} ({theirs:.1f} against {ours:.1f})"
+            for key, title in link_measures(setup.k).items()
+            if round(theirs := vars(rival)[key], 1) > round(ours := vars(model)[key], 1)
+        ]
+        if wins:
+            over = ", which is over the budget," * (setup.budget is not None and rival.bytes > setup.budget)
             lines.append(
-                f"The baseline '{rival.scorer}' beats {model.scorer} on {_listed(wins)}, "
+                f"The rival '{rival.scorer}'{over} beats {model.scorer} on {_listed(wins)}, "
                 f"in {rival.bytes:,} bytes against {model.bytes:,}."
             )
-    return lines or [f"No baseline beats {model.scorer} on any measure of links."]
+    return lines or [f"No rival beats {model.scorer} on any measure of links."]
 
 
 def _drift(model: LinkResult, setup: Setup) -> Iterator[str]:
@@ -74,12 +79,12 @@ def _class_winners(method: str, classes: Sequence[ClassResult]) -> list[str]:
             if won:
                 wins.append(f"{key} with {_listed(won)} of the labels")
         if wins:
-            lines.append(f"The baseline '{rival}' beats {method} on {', and on '.join(wins)}.")
-    return lines or [f"No baseline beats {method} on classes."] * bool(classes)
+            lines.append(f"The rival '{rival}' beats {method} on {', and on '.join(wins)}.")
+    return lines or [f"No rival beats {method} on classes."] * bool(classes)
 
 
 def notes(setup: Setup) -> Iterator[str]:
-    hidden = f"{setup.edges - setup.known_edges:,} of {setup.edges:,} edges"
+    hidden = f"{setup.edges - setup.known_edges:,} of {setup.edges:,} {'arcs' if setup.directed else 'edges'}"
     yield {
         "random": f"Hid {hidden} at random before training.",
         "connected": f"Hid {hidden} before training, keeping every path; on a sparse graph that raises the figures.",
@@ -98,11 +103,9 @@ def notes(setup: Setup) -> Iterator[str]:
     )
     if setup.scored_edges < _FEW_LINKS:
         yield f"{setup.scored_edges} links make rough figures: compare a few values of --seed."
-    if setup.bipartite:
-        yield "All pairs join the two sides, so resource allocation follows paths of three steps; degree is popularity."
     if setup.weighted:
-        yield "Weights shape training. The baselines and the measures count every link alike."
-    yield "Bytes leave out names, and the known links that any scorer needs in order to skip them in a search."
+        yield "Weights shape training. The rivals and the measures count every link alike."
+    yield "Bytes of links include the node names, and lists packed as a model packs them."
     if setup.classes:
         sampled = f", each tested on at most {MAX_TESTED:,}" * (setup.labelled_nodes > MAX_TESTED)
         yield (

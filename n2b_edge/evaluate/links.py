@@ -1,6 +1,7 @@
-"""Trained models and baselines, measured on the same hidden links."""
+"""Trained models and their rivals, measured on the same hidden links."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,14 @@ import numpy as np
 from firmware_export.model import budget
 from firmware_export.model.data import ALARM_RATES
 from n2b_edge.evaluate.results import Alarm, LinkResult
-from n2b_edge.graph.split import Split
+from n2b_edge.graph.split import Pairs, Split
 from n2b_edge.metrics import links as metrics
-from n2b_edge.metrics.baselines import Degree, ResourceAllocation
+from n2b_edge.metrics.baselines import Table
+from n2b_edge.metrics.rivals import POPULARITY, name_bytes, rivals, table_bytes, table_name
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import ByGraphIndex, Trained
+
+_TABLE_PAIRS = 1000  # of each kind; to look one up takes a search
 
 
 def bare_bytes(model: Model) -> int:
@@ -21,42 +25,44 @@ def bare_bytes(model: Model) -> int:
 
 
 def adjacency_bytes(model: Model) -> int:
-    """The model's graph as compressed lists, which is the least that a scorer on the graph itself must store."""
+    """The model's graph as packed lists, which is the least that a scorer on the graph itself must store."""
     return model.file.section_sizes()["links"]
 
 
-def measure_model(method: str, trained: Trained, split: Split, k: int, threads: int) -> LinkResult:
+def measure_model(method: str, trained: Trained, split: Split, probes: Pairs, k: int, threads: int) -> LinkResult:
+    """`probes` are a hub's contacts with random nodes."""
     model = trained.model
     scorer = ByGraphIndex(trained, threads)
+    thresholds = zip(ALARM_RATES, model.file.head.thresholds, strict=True)
+    limits = {rate: model.logit(at) for rate, at in thresholds if at is not None}
     links, others = (metrics.score_pairs(scorer, pairs) for pairs in (split.positives, split.uniform))
-    limits = {
-        rate: model.logit(at)
-        for rate, at in zip(ALARM_RATES, model.file.head.thresholds, strict=True)
-        if at is not None
-    }
     return replace(
-        _measure(method, bare_bytes(model), scorer, split, k),
+        _measure(method, model.size, scorer, split, k),
         baseline=False,
         calibration_error=metrics.calibration_error(links, others),
-        file_bytes=model.size,
-        alarms=[
-            Alarm(100 * rate, 100 * float(np.mean(links < limit)), 100 * float(np.mean(others < limit)))
-            for rate, limit in limits.items()
-        ],
+        alarms=_alarms(scorer, limits, split, probes),
     )
 
 
-def measure_baselines(split: Split, k: int, graph_bytes: int) -> list[LinkResult]:
-    known = split.known
-    degree_bytes = known.node_count * math.ceil(int(known.degrees.max()).bit_length() / 8)
-    return [
-        _measure("degree", degree_bytes, Degree(known), split, k),
-        _measure("resource allocation", graph_bytes, ResourceAllocation(known), split, k),
-    ]
+def measure_rivals(split: Split, probes: Pairs, k: int, model: Model) -> list[LinkResult]:
+    """Their lists and names are packed as those of `model` are."""
+    names, contenders, results = name_bytes(model.file), rivals(split.known), []
+    for rival in contenders:
+        size = names + rival.size(model.nodes, adjacency_bytes(model))
+        result = _measure(rival.name, size, rival.scorer, split, k)
+        if rival.name == POPULARITY:  # its thresholds come from the hidden links themselves, which favours it
+            links = metrics.score_pairs(rival.scorer, split.positives)
+            rates = [rate for rate, at in zip(ALARM_RATES, model.file.head.thresholds, strict=True) if at is not None]
+            limits = {rate: float(np.quantile(links, rate, method="lower")) for rate in rates}
+            result = replace(result, alarms=_alarms(rival.scorer, limits, split, probes))
+        results.append(result)
+    best = max(zip(results, contenders, strict=True), key=lambda both: both[0].recall)[1]
+    few = replace(split, **{kind: vars(split)[kind][:_TABLE_PAIRS] for kind in ("positives", "uniform", "hard")})
+    return [*results, _measure(table_name(k), names + table_bytes(split, k), Table(best.scorer, k), few, k)]
 
 
 def _measure(name: str, size: int, scorer: metrics.Scorer, split: Split, k: int) -> LinkResult:
-    links, uniform, matched = (
+    links, uniform, hard = (
         metrics.score_pairs(scorer, pairs) for pairs in (split.positives, split.uniform, split.hard)
     )
     auc = metrics.auc(links, uniform)
@@ -64,12 +70,20 @@ def _measure(name: str, size: int, scorer: metrics.Scorer, split: Split, k: int)
         scorer=name,
         baseline=True,
         bytes=size,
+        recall=metrics.recall(scorer.top_k(split.queries, min(k, split.known.node_count - 1))[0], split, k),
         auc=auc,
         auc_margin=auc_margin(auc, len(links)),
-        auc_matched=metrics.auc(links, matched),
+        auc_hard=metrics.auc(links, hard),
         average_precision=metrics.average_precision(links, uniform),
-        recall=metrics.recall(scorer.top_k(split.queries, min(k, split.known.node_count - 1))[0], split, k),
     )
+
+
+def _alarms(scorer: metrics.Scorer, limits: Mapping[float, float], split: Split, probes: Pairs) -> list[Alarm]:
+    groups = [metrics.score_pairs(scorer, pairs) for pairs in (split.positives, split.uniform, probes)]
+    return [
+        Alarm(100 * rate, *(100 * float(np.mean(scores < limit)) for scores in groups))
+        for rate, limit in limits.items()
+    ]
 
 
 def auc_margin(auc: float, count: int) -> float:

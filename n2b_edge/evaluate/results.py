@@ -12,8 +12,10 @@ class Setup:
     nodes: int
     edges: int
     bipartite: bool
+    directed: bool  # then every count of edges here is of arcs
     weighted: bool
     bits: int
+    budget: int | None
     seed: int
     k: int
     settings: Mapping[str, object]
@@ -30,25 +32,25 @@ class Setup:
 
 @dataclass(frozen=True)
 class Alarm:
-    """What one of a model's thresholds does to links that it has not seen."""
+    """What a threshold does to links that it has not seen."""
 
     target: float  # the false alarms that it was set for
     false_alarms: float  # hidden links flagged
     caught: float  # uniform non-links flagged
+    hub_caught: float  # non-links from the busiest nodes to uniformly drawn ones, flagged
 
 
 @dataclass(frozen=True)
 class LinkResult:
     scorer: str
     baseline: bool
-    bytes: int  # to score a pair by index
+    bytes: int  # all that it stores, with the node names
     auc: float
     auc_margin: float  # half of a 95% interval
-    auc_matched: float
+    auc_hard: float
     average_precision: float
     recall: float
-    calibration_error: float | None = None  # baselines give no probabilities
-    file_bytes: int | None = None  # with names and known links
+    calibration_error: float | None = None  # rivals give no probabilities
     alarms: Sequence[Alarm] = ()
 
 

@@ -10,17 +10,21 @@ from typing import Any
 import numba
 
 from firmware_export.errors import N2BError
+from firmware_export.model import budget as budgets
 from n2b_edge.embed.embedding import Progress
 from n2b_edge.evaluate.classes import LabelSplit, measure_class_baselines, measure_heads
 from n2b_edge.evaluate.findings import findings, notes
-from n2b_edge.evaluate.holdout import hold_out
-from n2b_edge.evaluate.links import adjacency_bytes, measure_baselines, measure_model
+from n2b_edge.evaluate.holdout import hold_out, hub_probes
+from n2b_edge.evaluate.links import adjacency_bytes, measure_model, measure_rivals
 from n2b_edge.evaluate.results import ClassResult, Evaluation, NodeMap, Setup, SplitKind
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.model import Model
 from n2b_edge.readers.labels import read_labels
-from n2b_edge.readers.read import LoadedGraph, load_graph
+from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
-from n2b_edge.training.train import check_options, fit
+from n2b_edge.training.limits import check_budget
+from n2b_edge.training.train import budget_bytes, check_options, fit
 
 MAX_K = 1000
 
@@ -30,6 +34,7 @@ def evaluate(
     *,
     methods: str | Sequence[str] = "refined",
     bits: int = 128,
+    budget: int | str | None = None,
     seed: int = 0,
     threads: int | None = None,
     k: int = 10,
@@ -44,10 +49,12 @@ def evaluate(
     weight: str | None = None,
     time: str | None = None,
     format: str | None = None,
+    directed: bool | None = None,
+    min_weight: float | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Hide some of a graph's edges and labels, train each method on the rest, and measure it beside the baselines.
+    """Hide some of a graph's edges and labels, train each method on the rest, and measure it beside the rivals.
 
     The graph is anything that `train` takes, and the arguments are those of `n2b-edge evaluate`. `maps` adds a t-SNE
     map for each method. `settings` go to every method, as {"epochs": 40}. Nothing is printed.
@@ -56,65 +63,64 @@ def evaluate(
     _check(methods, k, hidden, ratios, keep_connected and time is not None)
     for method in methods:
         check_options(bits, method, seed, threads, tuning)
-    loaded = load_graph(graph, columns=columns, bipartite=bipartite, weight=weight, time=time, format=format)
-    whole, remarks = _without_later_weights(loaded) if time is not None else (loaded.graph, [])
+    size = budget_bytes(budget, "full")
+    loaded = load_graph(graph, ReadOptions(columns, bipartite, weight, format, directed, time, min_weight))
+    whole = loaded.graph
     labelled = None if labels is None else LabelSplit.draw(read_labels(labels, whole, label_column), ratios, seed)
     kind: SplitKind = "time" if time is not None else "connected" if keep_connected else "random"
     split = hold_out(whole, kind, hidden, seed)
+    probes = hub_probes(split, seed)
+    check_budget(split.known, size)
     turns, total = count(), len(methods) * (1 if labelled is None else 2)
 
     def train(method: str, source: Graph, classes: Labels | None) -> Trained:
         turn = next(turns)
         report = None if progress is None else lambda done: progress((turn + done) / total)
-        return fit(
+        trained = fit(
             source, bits=bits, method=method, seed=seed, threads=threads, labels=classes, progress=report, **tuning
         )
+        return replace(trained, model=Model(budgets.fit(trained.model.file, size).raw))
 
     links, losses = [], {}
     classes: list[ClassResult] = []
     drawn: dict[str, NodeMap] = {}
     for method in methods:
         trained = train(method, split.known, None)
-        links.append(measure_model(method, trained, split, k, threads or numba.get_num_threads()))
+        links.append(measure_model(method, trained, split, probes, k, threads or numba.get_num_threads()))
         losses[method] = _curves(trained)
-        known_bytes = adjacency_bytes(trained.model)
+        link_model = trained.model
         if labelled is not None:
             trained = train(method, whole, labelled.core)
             classes += measure_heads(method, trained, labelled)
         if maps:
             drawn[method] = _map(trained, split.known if labelled is None else whole, labelled, seed)
-    links += measure_baselines(split, k, known_bytes)
+    links += measure_rivals(split, probes, k, link_model)
     if labelled is not None:
         classes += measure_class_baselines(whole, labelled, adjacency_bytes(trained.model))
 
     setup = Setup(
         nodes=whole.node_count,
-        edges=whole.edge_count,
+        edges=whole.link_count,
         bipartite=whole.sides is not None,
+        directed=whole.directed,
         weighted=whole.weights is not None,
-        bits=int(bits),
+        bits=link_model.bits,
+        budget=size,
         seed=int(seed),
         k=int(k),
         settings=tuning,
         split=kind,
         known_nodes=split.known.node_count,
-        known_edges=split.known.edge_count,
-        hidden_edges=split.hidden.edge_count,
-        unseen_edges=whole.edge_count - split.known.edge_count - split.hidden.edge_count,
+        known_edges=split.known.link_count,
+        hidden_edges=split.hidden.link_count,
+        unseen_edges=whole.link_count - split.known.link_count - split.hidden.link_count,
         scored_edges=len(split.positives),
         queries=len(split.queries),
         labelled_nodes=0 if labelled is None else len(labelled.labels.nodes),
         classes=0 if labelled is None else len(labelled.labels.classes),
     )
-    remarks = [f"Read {loaded.summary()}.", *remarks, *notes(setup)]
+    remarks = [f"Read {loaded.summary()}.", *loaded.notes, *notes(setup)]
     return Evaluation(setup, links, classes, losses, drawn, findings(setup, links, classes), remarks)
-
-
-def _without_later_weights(loaded: LoadedGraph) -> tuple[Graph, list[str]]:
-    if loaded.graph.weights is None or not loaded.repeats:
-        return loaded.graph, []
-    why = "Weights are not used: a repeated link's rows add up, which would show training the rows after the cut."
-    return replace(loaded.graph, weights=None), [why]
 
 
 def _check(methods: Sequence[str], k: int, hidden: float, ratios: Sequence[float], two_splits: bool) -> None:

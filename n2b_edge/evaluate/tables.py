@@ -30,24 +30,32 @@ def _links(result: Evaluation) -> Table:
         [
             row.scorer,
             f"{row.bytes:,}",
-            f"{row.auc:.1f}",
-            f"{row.auc_margin:.1f}",
-            *(f"{vars(row)[key]:.1f}" for key in measures if key != "auc"),
-            "-" if row.calibration_error is None else f"{row.calibration_error:.3f}",
+            *(_cell(vars(row)[key], 1) for key in ("auc", "auc_margin", "auc_hard", "average_precision", "recall")),
+            _cell(row.calibration_error, 3),
         ]
         for row in result.links
     ]
-    columns = ["scorer", "bytes", "auc", "+/-", "auc_matched", "avg_prec", measures["recall"], "calib_err"]
+    columns = ["scorer", "bytes", "auc", "+/-", "auc_hard", "avg_prec", measures["recall"], "calib_err"]
     return Table(f"Hidden links, at {result.setup.bits} bits", columns, rows)
+
+
+def _cell(value: float | None, digits: int) -> str:
+    return "-" if value is None else f"{value:.{digits}f}"
 
 
 def _alarms(result: Evaluation) -> Table:
     rows = [
-        [row.scorer, f"{alarm.target:g}%", f"{alarm.false_alarms:.2f}%", f"{alarm.caught:.1f}%"]
+        [
+            row.scorer,
+            f"{alarm.target:g}%",
+            f"{alarm.false_alarms:.2f}%",
+            f"{alarm.caught:.1f}%",
+            f"{alarm.hub_caught:.1f}%",
+        ]
         for row in result.links
         for alarm in row.alarms
     ]
-    return Table("Alarm thresholds", ["scorer", "set for", "false alarms", "non-links caught"], rows)
+    return Table("Alarm thresholds", ["scorer", "set for", "false alarms", "non-links caught", "hub caught"], rows)
 
 
 def _classes(result: Evaluation) -> Table:
@@ -67,12 +75,12 @@ def csv_rows(result: Evaluation) -> Iterator[list[str]]:
         return [task, scorer, str(size), measure, "" if at is None else f"{at:g}", f"{value:.3f}"]
 
     for link in result.links:
-        for key in ("auc", "auc_margin", "auc_matched", "average_precision", "recall", "calibration_error"):
+        for key in ("auc", "auc_margin", "auc_hard", "average_precision", "recall", "calibration_error"):
             if (value := vars(link)[key]) is not None:
                 yield cells("links", link.scorer, link.bytes, key, result.setup.k if key == "recall" else None, value)
     for link in result.links:
         for alarm in link.alarms:
-            for key in ("false_alarms", "caught"):
+            for key in ("false_alarms", "caught", "hub_caught"):
                 yield cells("alarms", link.scorer, link.bytes, key, alarm.target, vars(alarm)[key])
     for row in result.classes:
         for key in ("micro_f1", "macro_f1"):

@@ -1,4 +1,4 @@
-"""What a model's held-out quality is set beside: two baselines, and the float rows that its codes came from."""
+"""What a model's held-out quality is set beside: the float rows that its codes came from."""
 
 from dataclasses import astuple, dataclass
 from typing import Any
@@ -10,14 +10,10 @@ from firmware_export.model.data import Head
 from n2b_edge.embed.embedding import Embedding
 from n2b_edge.graph.split import Split
 from n2b_edge.head.probe import probe_model
-from n2b_edge.metrics.baselines import Degree, ResourceAllocation
-from n2b_edge.metrics.links import Scorer, measure
+from n2b_edge.metrics.links import measure
 from n2b_edge.model import Model
 
 _CHUNK = 4096
-# Past this, as in a large bipartite graph, resource allocation would take longer than the training, and is left out.
-_MOST_WORK = 300_000_000
-_MOST_WORK_PER_EDGE = 200
 
 
 @dataclass(frozen=True)
@@ -48,11 +44,7 @@ class FloatRows:
 
 
 def references(embedding: Embedding, biases: NDArray[np.uint8], head: Head, split: Split) -> dict[str, list[float]]:
-    scorers: dict[str, Scorer] = {"degree": Degree(split.known)}
-    adjacency = ResourceAllocation(split.known)
-    work = adjacency.work(np.vstack([split.positives, split.uniform, split.hard]), split.queries)
-    if work <= _MOST_WORK + _MOST_WORK_PER_EDGE * split.known.edge_count:
-        scorers["adjacency"] = adjacency
-    if embedding.floats is not None:
-        scorers["float32"] = FloatRows(embedding.floats, probe_model(embedding.codes, biases, head, split))
-    return {name: [round(value, 1) for value in astuple(measure(scorer, split))] for name, scorer in scorers.items()}
+    if embedding.floats is None:
+        return {}
+    floats = FloatRows(embedding.floats, probe_model(embedding.codes, biases, head, split))
+    return {"float32": [round(value, 1) for value in astuple(measure(floats, split))]}

@@ -53,7 +53,7 @@ def recall(recommended: NDArray[np.integer], split: Split, k: int) -> float:
     top = recommended[:, :k]
     pairs = np.column_stack([np.repeat(split.queries, top.shape[1]), top.ravel()])
     hits = linked(split.hidden, pairs).reshape(top.shape).sum(axis=1)
-    return 100 * float(np.mean(hits / np.minimum(k, split.hidden.degrees[split.queries])))
+    return 100 * float(np.mean(hits / np.minimum(k, split.hidden.out_degrees[split.queries])))
 
 
 def calibration_error(positives: Scores, negatives: Scores, bins: int = 10) -> float:

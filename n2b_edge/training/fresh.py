@@ -22,6 +22,7 @@ from n2b_edge.head.features import node_features
 from n2b_edge.head.mix import fit_mix
 from n2b_edge.head.references import references
 from n2b_edge.head.rounding import BiasScale
+from n2b_edge.metrics.rivals import rival_notes
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, with_classes
 from n2b_edge.training.order import storage_order
@@ -71,6 +72,8 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
     order = storage_order(tree[:1], embedding.codes, biases, heads[-1], graph.sides)
     stored = reordered(replace(graph, weights=None), order)
     notes = {"method": method, "edges": graph.edge_count, **fitted.notes}
+    if can_measure(split):
+        notes["rivals"] = rival_notes(split, stored)
     if embedding.floats is not None:
         notes["float_dimensions"] = embedding.floats.shape[1]
     if options.settings:

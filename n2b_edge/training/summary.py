@@ -3,13 +3,12 @@
 from dataclasses import astuple
 
 from firmware_export.model.file import ModelFile
+from n2b_edge.metrics.rivals import name_bytes
 from n2b_edge.training.assemble import Trained
-
-_BASELINES = {"degree": "degree baseline", "adjacency": "resource allocation"}
 
 
 def summary(file: ModelFile) -> list[str]:
-    """Held-out quality beside the baselines, then bytes."""
+    """Held-out quality beside the rivals, then bytes."""
     notes, quality = file.notes, file.head.quality
     size = (
         f"{file.size:,} bytes: {file.size / file.nodes:.1f} bytes per node, of which {file.bits // 8 + 1} are its code"
@@ -20,15 +19,15 @@ def summary(file: ModelFile) -> list[str]:
             "quality is not measured: the graph has too few edges on cycles to hold out, or too few non-edges",
             size,
         ]
-    references = notes.get("references", {})
-    rows = {f"{notes['method']}, {file.bits} bits": astuple(quality)}
-    rows |= {title: references[key] for key, title in _BASELINES.items() if key in references}
+    rows = {f"{notes['method']}, {file.bits} bits": [*astuple(quality), file.size]}
+    rows |= {name: [*figures, own + name_bytes(file)] for name, (*figures, own) in notes.get("rivals", {}).items()}
     heading = f"on {notes['held_out']:,} held-out links"
-    return [
-        f"{heading:<30}{'auc':>6}{'auc_hard':>10}{'recall10':>10}",
-        *(f"  {title:<28}{auc:6.1f}{hard:10.1f}{recall:10.1f}" for title, (auc, hard, recall) in rows.items()),
-        size,
-    ]
+    width = max(len(heading), *(2 + len(name) for name in rows))
+    lines = [f"{heading:<{width}}{'auc':>7}{'auc_hard':>10}{'recall10':>10}{'bytes':>12}"]
+    for name, (*figures, total) in rows.items():
+        auc, hard, recall = ("-" if value is None else f"{value:.1f}" for value in figures)
+        lines.append(f"{'  ' + name:<{width}}{auc:>7}{hard:>10}{recall:>10}{total:>12,}")
+    return [*lines, size]
 
 
 def update_summary(trained: Trained, old_nodes: int) -> str:

@@ -20,6 +20,7 @@ from n2b_edge.embed.methods import METHODS, check_settings
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.model import Model
 from n2b_edge.readers.labels import load_labels
+from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.fresh import train_fresh
@@ -71,16 +72,7 @@ def train(
             raise N2BError(f"{method} learns bits directly, so it has no floats to save")
     old = previous if previous is None or isinstance(previous, Model) else Model(previous)
 
-    loaded = load_graph(
-        graph,
-        columns=columns,
-        bipartite=bipartite,
-        weight=weight,
-        format=format,
-        directed=directed,
-        time=time,
-        min_weight=min_weight,
-    )
+    loaded = load_graph(graph, ReadOptions(columns, bipartite, weight, format, directed, time, min_weight))
     tell(loaded.summary())
     for note in loaded.notes:
         tell(f"note: {note}")

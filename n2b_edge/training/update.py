@@ -15,6 +15,7 @@ from n2b_edge.graph.renumber import renumbered
 from n2b_edge.graph.split import Split, linked, split_by
 from n2b_edge.head.calibrate import can_measure, measured_head
 from n2b_edge.head.references import references
+from n2b_edge.metrics.rivals import rival_notes
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, with_classes
 from n2b_edge.training.fresh import MAX_HELD_OUT
@@ -50,7 +51,7 @@ def train_update(
         trial, biases = retouch(split.known, before, file, options, part(progress, 0, 0.45))
         heads = tuple(_remeasured(head, trial.codes, biases, split) for head in heads)
         found = references(replace(trial, floats=None), biases, heads[-1], split)
-        notes |= {"held_out": len(split.positives), "references": found}
+        notes |= {"held_out": len(split.positives), "references": found, "rivals": rival_notes(split, stored)}
         del trial
     embedding, biases = retouch(stored, before, file, options, part(progress, 0.5, 0.95))
 

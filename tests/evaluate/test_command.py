@@ -52,7 +52,9 @@ def printed(folder):
 
 
 def test_json_has_every_method_baseline_curve_and_map(printed):
-    assert [row["scorer"] for row in printed["links"]] == ["refined", "line", "degree", "resource allocation"]
+    assert {"refined", "line", "popularity", "mutual friends", "top-5 table"} < {
+        row["scorer"] for row in printed["links"]
+    }
     assert [row["ratio"] for row in printed["classes"]] == [0.2, 0.6] * 4
     assert printed["losses"].keys() == printed["maps"].keys() == {"refined", "line"}
     accuracy = printed["maps"]["refined"]["knn_accuracy"]
@@ -73,8 +75,7 @@ def test_a_pipe_gets_one_csv_table_with_the_same_figures(folder, printed):
     done = cli("evaluate", "edges.csv", "-k", 5, "--bits", 64, cwd=folder)
     rows = {(row["scorer"], row["measure"], row["at"]): row for row in csv.DictReader(io.StringIO(done.stdout))}
     assert float(rows["refined", "recall", "5"]["value"]) == pytest.approx(printed["links"][0]["recall"], abs=1e-3)
-    assert rows["degree", "auc", ""]["bytes"] == "120"
-    assert "baseline" in done.stderr
+    assert "rival" in done.stderr
 
 
 def test_a_terminal_gets_tables_and_a_page_needs_no_labels(folder, capsys, monkeypatch):

@@ -36,6 +36,10 @@ def named_edges(graph):
     return {frozenset(graph.names[node] for node in edge) for edge in graph.edges().tolist()}
 
 
+def named(result, scorer):
+    return next(row for row in result.links if row.scorer == scorer)
+
+
 GROUPED = Graph.from_edges(NAMES, grouped_edges())
 LABELS = labels_of(np.arange(NODES) % GROUPS)
 
@@ -62,13 +66,13 @@ def result():
 def test_a_random_graph_listed_in_both_directions_scores_about_50(degree):
     edges = np.random.default_rng(0).integers(0, 6000, (3000 * degree, 2))
     for row in evaluate(np.concatenate([edges, edges[:, ::-1]])).links:
-        assert [row.auc, row.auc_matched, row.average_precision] == pytest.approx([50] * 3, abs=3.5)
+        assert [row.auc, row.average_precision] == pytest.approx([50] * 2, abs=3.5)
         assert row.recall < 1
 
 
 def test_communities_are_found_and_degree_is_not_fooled(result):
-    model, degree, _ = result.links
-    assert min(model.auc, model.auc_matched) > 88
+    model, degree = named(result, "refined"), named(result, "popularity")
+    assert min(model.auc, model.auc_hard) > 88
     assert degree.auc == pytest.approx(50, abs=4)
     assert model.recall > 3 * degree.recall
     assert [(row.ratio, row.macro_f1 > 95) for row in result.classes[:2]] == [(0.1, True), (0.5, True)]
@@ -87,7 +91,7 @@ def test_the_figures_are_those_of_a_model_that_never_saw_the_hidden_edges(traini
     assert row.auc == pytest.approx(auc(*(by_name(model.score, p) for p in (split.positives, split.uniform))), abs=0.05)
     verdicts = by_name(lambda first, second: model.check(first, second, 0.1), split.positives)
     assert (row.alarms[-1].target, row.alarms[-1].false_alarms) == (10, 100 * np.mean(verdicts == "unusual"))
-    assert row.bytes == budget.fit(model.file, None, "none", False).size
+    assert row.bytes == model.size
 
 
 def test_no_test_label_reaches_the_trainer_or_a_head(trainings):
@@ -130,17 +134,44 @@ def test_a_split_by_time_shows_drift_and_leaves_out_later_nodes(trainings):
 
 @pytest.mark.parametrize(("reached", "remarked"), [(1.0, False), (2.0, False), (4.0, True)])
 def test_only_a_clear_excess_of_false_alarms_is_remarked_on(result, reached, remarked):
-    model = replace(result.links[0], alarms=[Alarm(1.0, reached, 80.0)])
+    model = replace(result.links[0], alarms=[Alarm(1.0, reached, 80.0, 5.0)])
     assert any("false alarms" in line for line in findings(result.setup, [model], [])) == remarked
 
 
-def test_weights_reach_training_unless_they_hold_rows_after_the_cut(trainings):
+def test_weights_reach_training_without_the_rows_after_the_cut(trainings):
     rows = [(*edge, 1 + at % 3, at) for at, edge in enumerate(GROUPED.edges().tolist())]
-    evaluate(rows, weight="3", time="4", bits=32)
-    repeated = evaluate([*rows, (*rows[0][:2], 99, len(rows))], weight="3", time="4", bits=32)
+    evaluate([*rows, (*rows[0][:2], 99, len(rows))], weight="3", time="4", bits=32)
     assert set(trainings[0][0].weights) == {1, 2, 3}
-    assert trainings[1][0].weights is None
-    assert any("Weights are not used" in note for note in repeated.notes)
+
+
+def test_a_budget_cuts_the_model_that_is_measured(result):
+    whole = named(result, "refined")
+    found = evaluate(GROUPED, budget=whole.bytes - 4 * NODES)
+    assert found.setup.bits < 128 and named(found, "refined").bytes <= whole.bytes - 4 * NODES
+
+
+def test_rivals_are_counted_with_packed_lists_and_the_names(trainings):
+    found = evaluate(GROUPED)
+    file = trainings[0][2].model.file
+    names = file.size - budget.fit(file, None, "none").size
+    assert named(found, "mutual friends").bytes == names + file.section_sizes()["links"]
+    assert named(found, "top-10 table").bytes == names + NODES * 10 * 10 // 8
+
+
+def test_in_a_directed_log_where_links_are_returned_that_rival_finds_them():
+    edges = np.random.default_rng(0).integers(0, NODES, (3000, 2))
+    times = np.r_[np.arange(3000), np.arange(3000) + 1500.5]
+    found = evaluate(
+        np.column_stack([np.vstack([edges, edges[:, ::-1]]), 2 * times]).astype(int), directed=True, time=3
+    )
+    assert found.setup.directed
+    assert named(found, "return every link, then recent popularity").recall > 90 > named(found, "popularity").recall
+
+
+def test_popularity_misses_a_hub_that_contacts_random_nodes():
+    ends = (NODES * np.random.default_rng(0).random((6000, 2)) ** 3).astype(int)
+    alarm = named(evaluate(ends, bits=32), "popularity").alarms[-1]
+    assert alarm.false_alarms <= 10 and alarm.caught > 25 and alarm.hub_caught < 2
 
 
 def test_a_bipartite_graph_is_measured_across_its_sides():
@@ -150,21 +181,22 @@ def test_a_bipartite_graph_is_measured_across_its_sides():
     for pairs in (split.positives, split.uniform, split.hard):
         assert np.all(split.known.sides[pairs].sum(axis=1) == 1)
     assert not split.known.sides[split.queries].any()
-    model, popularity, allocation = evaluate(graph).links
-    assert min(model.auc, allocation.auc) > 80
+    found = evaluate(graph)
+    model, popularity = named(found, "refined"), named(found, "popularity")
+    assert min(model.auc, named(found, "three-step paths").auc) > 80
     assert model.recall > 2 * popularity.recall
 
 
 def test_a_winning_baseline_is_named_with_its_figures(result):
-    model, degree, _ = result.links
+    model, degree = named(result, "refined"), named(result, "popularity")
     links = [
-        replace(model, recall=10.0, bytes=9000, alarms=[Alarm(1, 1, 50)], calibration_error=0),
+        replace(model, recall=10.0, bytes=9000, alarms=[Alarm(1, 1, 50, 5)], calibration_error=0),
         replace(degree, recall=12.5, bytes=600),
     ]
-    said = "The baseline 'degree' beats refined on recall10 (12.5 against 10.0), in 600 bytes against 9,000."
+    said = "The rival 'popularity' beats refined on recall10 (12.5 against 10.0), in 600 bytes against 9,000."
     assert findings(result.setup, links, []) == [said]
     classes = [replace(row, macro_f1=101.0) if row.baseline and row.ratio == 0.5 else row for row in result.classes]
-    said = "The baseline 'commonest class' beats refined on macro_f1 with 50% of the labels."
+    said = "The rival 'commonest class' beats refined on macro_f1 with 50% of the labels."
     assert said in findings(result.setup, links, classes)
     assert "no better than chance" in findings(result.setup, [replace(model, auc=50.5)], [])[0]
 
@@ -176,7 +208,7 @@ def test_the_result_does_not_depend_on_threads(result):
 def test_a_forest_is_measured_honestly_and_a_large_k_is_cut():
     children = np.arange(1, 400)
     found = evaluate(np.column_stack([children, children // 2]), k=1000)
-    assert found.links[2].auc <= 50  # the ends of a tree's edge share no neighbour
+    assert named(found, "mutual friends").auc <= 50  # the ends of a tree's edge share no neighbour
     assert json.dumps(asdict(found), allow_nan=False)
 
 

@@ -23,7 +23,7 @@ def test_it_writes_what_python_would_and_ends_with_quality_bytes_and_the_next_co
     said = cli("train", edges, "--save-floats", "rows.npz", cwd=edges.parent).stderr
     model = n2b_edge.load(edges.parent / "model.n2b")
     assert model.file.raw == n2b_edge.train(edges).file.raw
-    assert f"{model.file.head.quality.auc:.1f}" in said and "degree baseline" in said and "bytes per node" in said
+    assert f"{model.file.head.quality.auc:.1f}" in said and "mutual friends" in said and "bytes per node" in said
     assert said.endswith("next: n2b-edge export --target rpi\n")
     assert "%" not in said
     saved = np.load(edges.parent / "rows.npz")

@@ -12,7 +12,7 @@ from firmware_export.model.data import ALARM_RATES, nested_widths
 from n2b_edge import N2BError
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.split import random_split
-from n2b_edge.metrics.baselines import Degree
+from n2b_edge.metrics.baselines import Popularity
 from n2b_edge.metrics.links import calibration_error, measure, score_pairs
 from n2b_edge.readers.read import read_graph
 from n2b_edge.training import limits
@@ -82,7 +82,7 @@ def test_two_cliques_answer_by_name(seed):
 
 def test_hidden_links_are_found_far_better_than_by_degree(hidden):
     split, trained = hidden
-    ours, degree = (measure(scorer, split) for scorer in (ByGraphIndex(trained), Degree(split.known)))
+    ours, degree = (measure(scorer, split) for scorer in (ByGraphIndex(trained), Popularity(split.known)))
     assert ours.auc > 90 > 60 > degree.auc
     assert ours.recall10 > 30 > 2 > degree.recall10
     assert trained.model.file.head.quality.auc == pytest.approx(ours.auc, abs=2)
@@ -153,7 +153,9 @@ def test_users_are_recommended_only_items_of_their_taste():
 def test_a_nearly_bipartite_graph_beats_popularity():
     graph = graph_of(np.concatenate([ratings().edges(), np.random.default_rng(0).integers(400, size=(20, 2))]))
     split = random_split(graph, graph.edge_count // 5, seed=0)
-    assert measure(ByGraphIndex(fit(split.known)), split).recall10 > 1.5 * measure(Degree(split.known), split).recall10
+    assert (
+        measure(ByGraphIndex(fit(split.known)), split).recall10 > 1.5 * measure(Popularity(split.known), split).recall10
+    )
 
 
 def test_weights_decide_between_two_overlaid_groupings():
