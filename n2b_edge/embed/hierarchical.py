@@ -16,6 +16,7 @@ from n2b_edge.embed.quantising import quantise
 from n2b_edge.embed.settings import SkipGramSettings
 from n2b_edge.embed.skipgram import Tables, new_table
 from n2b_edge.embed.walk_pairs import Corpus
+from n2b_edge.embed.weights import tempered
 from n2b_edge.graph.graph import Graph
 
 _START_LENGTH = 1.0  # of an Isomap row: enough to last, and short of saturating the sigmoid
@@ -33,7 +34,7 @@ class Recipe:
     def __call__(
         self, graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None
     ) -> Embedding:
-        settings = SkipGramSettings(**options.settings)
+        graph, settings = tempered(graph, options.seed), SkipGramSettings(**options.settings)
         rng = np.random.default_rng([options.seed, resume is not None])
         if resume is None:
             tables, losses = self.learn(graph, settings, rng, progress)

@@ -17,6 +17,7 @@ from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.leiden_tree import Tree, leiden_tree
 from n2b_edge.embed.settings import Node2BinarySettings
 from n2b_edge.embed.tree_pairs import tree_pairs
+from n2b_edge.embed.weights import tempered
 from n2b_edge.graph.graph import Graph
 
 _STEEPNESS = 4  # the paper's equation 9 has 2; its authors' program, and so its figures, have 4
@@ -27,7 +28,7 @@ _MOST_TURNS = 64
 
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:
     """Edges reach the codes only through the tree, so there is nothing to resume: new edges make a new tree."""
-    settings = Node2BinarySettings(**options.settings)
+    graph, settings = tempered(graph, options.seed), Node2BinarySettings(**options.settings)
     tree = leiden_tree(graph, settings.depth, options.seed, lambda done: progress(_TREE_SHARE * done))
     losses = []
     for codes, loss in iterate(tree, options.bits, options.seed, settings):  # noqa: B007

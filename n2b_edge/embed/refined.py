@@ -11,6 +11,7 @@ from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.lanes import LANES
 from n2b_edge.embed.refiner import Plan, Refiner, packed
 from n2b_edge.embed.settings import RefinedSettings
+from n2b_edge.embed.weights import tempered
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.renumber import reordered
 
@@ -30,7 +31,7 @@ class State(NamedTuple):
 
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:
     """Resuming takes over the earlier result's floats, which can be most of the memory in use."""
-    settings = RefinedSettings(**options.settings)
+    graph, settings = tempered(graph, options.seed), RefinedSettings(**options.settings)
     begun = 0.0 if resume else _START_SHARE
     resume = resume or _start(graph, options, settings)
     assert resume.floats is not None and resume.biases is not None

@@ -11,6 +11,7 @@ from n2b_edge.embed.community_tree import community_tree, tree_rows
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.embed.refiner import Refiner, packed
 from n2b_edge.embed.settings import RefinedSettings
+from n2b_edge.embed.weights import tempered
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import linked
 from n2b_edge.head.features import node_features
@@ -65,6 +66,7 @@ def _relearned(
     graph: Graph, old_codes: NDArray[np.uint8], still: NDArray[np.bool_], options: EmbedOptions, progress: Progress
 ) -> Embedding:
     """The refinement, started from the old codes, with the nodes that are `still` held in place."""
+    graph = tempered(graph, options.seed)
     tree = community_tree(graph, 1, options.seed)
     plan = refined.plan_for(graph, tree[0], RefinedSettings(**options.settings))
     rows = tree_rows(tree, options.bits, options.seed) * np.float32(0.01)

@@ -232,3 +232,16 @@ def test_quality_on_real_graphs_with_half_the_edges_hidden(name, least):
     quality = measure(scorer, split)
     assert (np.array([quality.auc, quality.auc_hard, quality.recall10]) >= least).all(), quality
     assert calibration_error(score_pairs(scorer, split.positives), score_pairs(scorer, split.uniform)) <= 0.05
+
+
+def test_weights_that_span_decades_cost_little_and_help_when_they_tell():
+    split = random_split(planted(1500, degree=8), 1000, seed=1)
+    true, rng = split.known.edges(), np.random.default_rng(0)
+    noisy = np.vstack([true, rng.integers(1500, size=true.shape)])
+
+    def recall(edges, decades=None):
+        graph = graph_of(edges, 1500, weights=None if decades is None else 10**decades)
+        return measure(ByGraphIndex(fit(graph)), split).recall10
+
+    assert recall(true, rng.uniform(2, 9, len(true))) > recall(true) - 2.5
+    assert recall(noisy, np.r_[rng.uniform(5, 9, len(true)), rng.uniform(2, 6, len(true))]) > recall(noisy) + 2.5
