@@ -1,4 +1,4 @@
-"""Instructions per node of an exact top-10 on ARM cores, counted under qemu, beside a plain popcount loop.
+"""Instructions per node of an exact top-10 on ARM and RISC-V cores, counted under qemu, beside a plain popcount loop.
 
     python benchmarks/arm_instructions.py model.n2b [--cores cortex-m0 cortex-m4] [--bits 128]
 
@@ -10,14 +10,15 @@ import sys
 from pathlib import Path
 
 from firmware_export.errors import N2BError
+from firmware_export.footprint.counting import CannotCountError, count_stretches
 from firmware_export.footprint.cross_build import cross_build
-from firmware_export.footprint.instructions import CannotCountError, count_instructions, count_stretches, search_count
+from firmware_export.footprint.workload import count_work, search_count
 from firmware_export.model import budget
 from firmware_export.model.file import ModelFile
 from firmware_export.toolchains.cores import find_core
 
 TARGET_BITS = 128
-TARGETS = {"cortex-a53": 6, "cortex-a7": 12, "arm1176": None, "cortex-m4": 45, "cortex-m0": 60}
+TARGETS = {"cortex-a53": 6, "cortex-a7": 12, "arm1176": None, "cortex-m4": 45, "cortex-m0": 60, "rv32imc": None}
 PLAIN_LOOP = Path(__file__).with_name("plain_popcount.c")
 ROW = "{:<12}{:>11}{:>11}{:>12}{:>10}{:>8}  {}"
 
@@ -41,16 +42,19 @@ def main() -> int:
     for name in options.cores:
         try:
             with cross_build(find_core(name)) as build:
-                scan, skipping = (count_instructions(build, model, searches) for model in (full, indexed))
-                (plain,) = count_stretches(build, PLAIN_LOOP, full, searches)
+                scan, skipping = (count_work(build, model, searches=searches) for model in (full, indexed))
+                (plain,) = count_stretches(build, PLAIN_LOOP, full, {"SEARCHES": searches})
         except CannotCountError as error:
             print(f"{name:<12}{error}")
             continue
-        per_node = [count / file.nodes for count in (scan.top10, skipping.top10, plain / searches)]
+        per_node = [
+            count / file.nodes
+            for count in (scan["top10"].instructions, skipping["top10"].instructions, plain.instructions / searches)
+        ]
         target = TARGETS.get(name) if options.bits == TARGET_BITS else None
         verdict = "" if target is None else "met" if per_node[0] <= target else "MISSED"
         missed |= verdict == "MISSED"
-        cells = *(f"{count:.2f}" for count in per_node), f"{scan.pair:.0f}", target or "-", verdict
+        cells = *(f"{count:.2f}" for count in per_node), f"{scan['pair'].instructions:.0f}", target or "-", verdict
         print(ROW.format(name, *cells).rstrip(), flush=True)
     return int(missed)
 

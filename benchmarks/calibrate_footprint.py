@@ -9,8 +9,8 @@ from pathlib import Path
 from firmware_export.files import write_file
 from firmware_export.footprint import calibration
 from firmware_export.footprint.cross_build import cross_build
-from firmware_export.footprint.instructions import count_instructions
 from firmware_export.footprint.rendering import render
+from firmware_export.footprint.workload import count_work
 from firmware_export.model import budget
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
@@ -32,11 +32,11 @@ def calibrate(core: Core, models: list[tuple[ModelFile, ModelFile]]) -> tuple:
     pair, start, per_node = [], [], []
     with cross_build(core) as build:
         for files in models:
-            small, large = (count_instructions(build, file) for file in files)
-            pair.append(round(large.pair))
-            per_node.append(round((large.top10 - small.top10) / (LARGE - SMALL), 1))
-            start.append(max(0, round(small.top10 - SMALL * per_node[-1])))
-        opening = round(large.open / files[1].size, 2)
+            small, large = (count_work(build, file) for file in files)
+            pair.append(round(large["pair"].instructions))
+            per_node.append(round((large["top10"].instructions - small["top10"].instructions) / (LARGE - SMALL), 1))
+            start.append(max(0, round(small["top10"].instructions - SMALL * per_node[-1])))
+        opening = round(large["open"].instructions / files[1].size, 2)
         return astuple(build.measure()), opening, tuple(pair), tuple(start), tuple(per_node)
 
 

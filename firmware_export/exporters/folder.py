@@ -10,6 +10,7 @@ import itertools
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -107,7 +108,7 @@ def _carry_out(plan: _Plan, folder: Path) -> None:
             draft.rename(folder)
             return
         with _behind_stand_in(folder, scratch / "folder") if beside else contextlib.nullcontext(folder) as place:
-            _move_in(plan, draft, place)
+            _move_in(plan, scratch, place)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -125,14 +126,26 @@ def _write_draft(path: Path, content: bytes, like: Path) -> None:
         path.chmod(mode | (mode & 0o444) >> 2)
 
 
-def _move_in(plan: _Plan, draft: Path, folder: Path) -> None:
-    for name, kept in plan.set_aside.items():
-        (folder / name).rename(folder / kept)
-    for name in plan.write:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(folder / name)
+def _move_in(plan: _Plan, scratch: Path, folder: Path) -> None:
+    """All of the plan or, after Ctrl-C or a file that another program holds open, none of it."""
+    earlier = [name for name in (*plan.remove, *plan.write) if os.path.lexists(folder / name)]
+    moves = [
+        (folder / name, folder / plan.set_aside[name] if name in plan.set_aside else scratch / f"earlier{number}")
+        for number, name in enumerate(earlier)
+    ]
+    moves += [(scratch / "draft" / name, folder / name) for name in plan.write]
+    begun = []
+    try:
+        for source, destination in moves:
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            begun.append((source, destination))
+            source.rename(destination)
+    except BaseException:
+        for source, destination in reversed(begun):
+            if not os.path.lexists(source):
+                destination.rename(source)
+        raise
     for name in plan.remove:
-        (folder / name).unlink()
         for parent in Path(name).parents[:-1]:
             with contextlib.suppress(OSError):  # it stays unless empty
                 (folder / parent).rmdir()
@@ -143,11 +156,11 @@ def _behind_stand_in(folder: Path, aside: Path) -> Iterator[Path]:
     """Yield where the folder is, while a hard-linked mirror of it takes its name.
 
     The name thus shows the earlier export until the new one is complete, whenever we are stopped. Swapping back,
-    rather than swapping a new folder in, keeps a shell that is inside it working. Where the system cannot link or
-    swap, or the folder is huge, the finished files are renamed in one by one instead.
+    rather than swapping a new folder in, keeps a shell that is inside it working. Only Linux can swap, and no
+    plain rename survives a kill. Elsewhere, or for a huge folder, `_move_in` works on the folder under its own name.
     """
     swapped = False
-    if next(itertools.islice(folder.rglob("*"), _MOST_ENTRIES_TO_MIRROR, None), None) is None:
+    if sys.platform == "linux" and not any(itertools.islice(folder.rglob("*"), _MOST_ENTRIES_TO_MIRROR, None)):
         with contextlib.suppress(OSError):
             shutil.copytree(folder, aside, symlinks=True, copy_function=os.link)
             _swap(folder, aside)

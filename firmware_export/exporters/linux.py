@@ -27,7 +27,8 @@ def ready_program(core: Core) -> bytes:
     """The command, linked statically. It is the same for every model, so it is built once and cached."""
     core = replace(core, compilers=core.compilers[:1])  # not zig, whose first build takes minutes
     sources, command = _sources(), compilers.compiler(core)
-    recipe = repr((command, Path(command[0]).stat().st_mtime_ns, compilers.compile_flags(core), sources))
+    flags = [*compilers.compile_flags(core), *compilers.link_arguments(core)]
+    recipe = repr((command, Path(command[0]).stat().st_mtime_ns, flags, sources))
     cached = _cache_folder() / f"{core.name}-{digest(recipe.encode())[:32]}"
     with contextlib.suppress(OSError):
         return cached.read_bytes()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 
 MANIFEST = "export.json"
 MARK = "n2b-edge export"
@@ -35,7 +35,8 @@ def read_manifest(folder: Path) -> Manifest | None:
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
         manifest = Manifest(str(fields["target"]), str(fields["prefix"]), dict(fields["files"]), fields["borrowed"])
-        inside = not any(name.startswith("/") or ".." in PurePosixPath(name).parts for name in manifest.files)
+        paths = map(PureWindowsPath, manifest.files)  # which knows both separators, and drives
+        inside = not any(path.anchor or ".." in path.parts for path in paths)
         return manifest if inside and fields["written_by"] == MARK else None
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError, KeyError, TypeError):
         return None

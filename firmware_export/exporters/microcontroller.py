@@ -10,14 +10,21 @@ _PROJECT_FILES = {
     "examples/Recommend/Recommend.ino": "Recommend.ino.j2",
     "examples/SelfTest/SelfTest.ino": "SelfTest.ino.j2",
 }
-_PICO_FILES = {
+_PICO_SDK_EXAMPLE = {
     "examples/pico-sdk/CMakeLists.txt": "pico.cmake.j2",
     "examples/pico-sdk/main.c": "pico.c.j2",
 }
+_ESP_IDF_EXAMPLE = {
+    "examples/esp-idf/CMakeLists.txt": "esp_idf.cmake.j2",
+    "examples/esp-idf/sdkconfig.defaults": "sdkconfig.defaults.j2",
+    "examples/esp-idf/main/CMakeLists.txt": "esp_idf_main.cmake.j2",
+    "examples/esp-idf/main/main.c": "esp_idf.c.j2",
+}
+_SDK_EXAMPLES = {"pico": _PICO_SDK_EXAMPLE, "esp32-c3": _ESP_IDF_EXAMPLE, "esp32": _ESP_IDF_EXAMPLE}
 
 
 def microcontroller_files(bundle: Bundle) -> dict[str, bytes]:
-    templates = _PROJECT_FILES | (_PICO_FILES if bundle.target.name == "pico" else {})
+    templates = _PROJECT_FILES | _SDK_EXAMPLES.get(bundle.target.name, {})
     return {
         **{f"src/{name}": content for name, content in library_sources(bundle).items()},
         **{name: bundle.render(f"microcontroller/{template}") for name, template in templates.items()},

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from firmware_export.footprint.runtime_cost import measure_source
+from firmware_export.footprint.runtime_cost import measure_object
 from firmware_export.runtime.sources import runtime_files
 from firmware_export.toolchains import compilers
 from firmware_export.toolchains.cores import Core
@@ -29,9 +29,10 @@ class CrossBuild:
 
     def measure(self) -> RuntimeBytes:
         if self.core.memory:
-            cost = measure_source(self.core, self.runtime)
+            cost = measure_object(self.core, self.runtime)
             return RuntimeBytes(cost.flash, cost.static_ram, cost.stack)
-        text, data, bss = map(int, compilers.run_compiler(["size", self.runtime]).splitlines()[1].split()[:3])
+        sizes = compilers.run_compiler([compilers.binutil(self.core, "size"), self.runtime])
+        text, data, bss = map(int, sizes.splitlines()[1].split()[:3])
         return RuntimeBytes(text + data, data + bss, 0)
 
 

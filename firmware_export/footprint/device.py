@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from firmware_export.footprint.costs import Costs
+from firmware_export.footprint.counting import Work
 from firmware_export.footprint.figures import Figure
-from firmware_export.footprint.instructions import search_count
 from firmware_export.footprint.power import Usage, power_figures
 from firmware_export.footprint.timings import Timings
+from firmware_export.footprint.workload import OPERATIONS, search_count
 from firmware_export.model.file import ModelFile
 from firmware_export.toolchains.boards import Board
-from firmware_export.toolchains.cores import MIB
+from firmware_export.toolchains.cores import KIB, MIB
 
 LINUX_PROCESS = 3 * MIB // 2  # the resident memory of the `n2b` command, without the model
-_OPERATIONS = {"open": "open the model", "pair": "one pair", "top10": "one top-10"}
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Device:
     flash: Memory
     ram: Memory
     instructions: Group
+    misses: Group  # empty without a flash cache
     latency: Group
     energy: Group
 
@@ -57,7 +58,9 @@ class Device:
     @property
     def groups(self) -> list[Group]:
         memories = (Group(memory.key, memory.title, [*memory.parts, memory.total]) for memory in self.memories)
-        return [*memories, self.instructions, self.latency, self.energy]
+        return [
+            group for group in (*memories, self.instructions, self.misses, self.latency, self.energy) if group.figures
+        ]
 
     def figure(self, key: str) -> Figure:
         return next(figure for figure in (*self.latency.figures, *self.energy.figures) if figure.key == key)
@@ -74,6 +77,7 @@ def on_board(file: ModelFile, board: Board, costs: Costs, usage: Usage, timings:
         board,
         *_memories(file, board, costs),
         Group("instructions", "Instructions", instructions),
+        Group("flash_misses", "Flash-cache misses", _misses(board, costs)),
         Group("latency", "Latency", latency),
         Group("energy", "Energy", power_figures(board, usage, pair, top10)),
     )
@@ -95,28 +99,45 @@ def _memories(file: ModelFile, board: Board, costs: Costs) -> tuple[Memory, Memo
             Figure("process", "process", LINUX_PROCESS, "bytes", "estimated", "the n2b command, libc and stack"),
         ]
     title = "Flash" if board.flash else "Flash (the card)"
-    return Memory("flash", f"{title}, bytes", flash, board.flash), Memory("ram", "RAM, bytes", ram, board.ram)
+    limit = board.flash.size if board.flash else None
+    return Memory("flash", f"{title}, bytes", flash, limit), Memory("ram", "RAM, bytes", ram, board.ram)
 
 
 def _instructions(file: ModelFile, board: Board, costs: Costs) -> list[Figure]:
-    per_node = f"{costs.instructions.top10 / file.nodes:,.2f} a node"
-    if costs.instructions_basis == "emulated":
+    per_node = f"{costs.work['top10'].instructions / file.nodes:,.2f} a node"
+    if costs.is_counted:
         per_node += f", mean of {search_count(file)} searches"
     elif len(file.section("block_codes")):
         per_node += ", if no block is skipped"
     methods = {"open": "once; checks every byte", "pair": f"{board.core.kernel} kernel", "top10": per_node}
     return [
-        Figure(key, label, getattr(costs.instructions, key), "instructions", costs.instructions_basis, methods[key])
-        for key, label in _OPERATIONS.items()
+        Figure(key, label, costs.work[key].instructions, "instructions", costs.work_basis, methods[key])
+        for key, label in OPERATIONS.items()
+    ]
+
+
+def _misses(board: Board, costs: Costs) -> list[Figure]:
+    cache = board.flash and board.flash.cache
+    if not cache:
+        return []
+    method = f"{cache.size // KIB} KiB, {cache.ways} ways, {cache.line} bytes a line"
+    return [
+        Figure(key, label, costs.work[key].misses, "misses", costs.work_basis, method)
+        for key, label in OPERATIONS.items()
     ]
 
 
 def _estimated_latency(board: Board, costs: Costs) -> list[Figure]:
-    cycles = board.core.cycles_per_instruction
-    each, method = cycles / (board.clock_mhz * 1e6), f"{cycles:g} cycles an instruction at {board.clock_mhz} MHz"
+    cycles, cache = board.core.cycles_per_instruction, board.flash and board.flash.cache
+    miss_ns = cache.miss_ns if cache else 0
+    method = f"{cycles:g} cycles an instruction at {board.clock_mhz} MHz" + f", {miss_ns:,} ns a miss" * bool(cache)
+
+    def seconds(work: Work) -> float:
+        return work.instructions * cycles / (board.clock_mhz * 1e6) + work.misses * miss_ns * 1e-9
+
     return [
-        Figure(f"{key}_seconds", label, getattr(costs.instructions, key) * each, "seconds", "estimated", method)
-        for key, label in _OPERATIONS.items()
+        Figure(f"{key}_seconds", label, seconds(costs.work[key]), "seconds", "estimated", method)
+        for key, label in OPERATIONS.items()
     ]
 
 
@@ -124,5 +145,5 @@ def _measured_latency(timings: Timings, suffix: str = "") -> list[Figure]:
     method, where = f"on {timings.machine}, {timings.kernel} kernel", ", elsewhere" if suffix else ""
     return [
         Figure(f"{key}_seconds{suffix}", label + where, getattr(timings, key), "seconds", "measured", method)
-        for key, label in _OPERATIONS.items()
+        for key, label in OPERATIONS.items()
     ]

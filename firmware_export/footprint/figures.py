@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Basis = Literal["measured", "emulated", "estimated"]
-Unit = Literal["bytes", "instructions", "seconds", "joules", "watts", "hours"]
+Unit = Literal["bytes", "instructions", "misses", "seconds", "joules", "watts", "hours"]
 
 _PREFIXES = ((1.0, ""), (1e-3, "m"), (1e-6, "u"), (1e-9, "n"))
 _SYMBOLS = {"seconds": "s", "joules": "J", "watts": "W"}

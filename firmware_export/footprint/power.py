@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from firmware_export.errors import N2BError
 from firmware_export.footprint.figures import Figure
-from firmware_export.toolchains.boards import Board
+from firmware_export.toolchains.boards import Board, Power
 
 EFFICIENCY = 0.85  # of the converter between pack and board
 CELL_VOLTS = 3.7  # makers state a pack's mAh at its lithium cells' voltage, whatever it puts out
@@ -30,17 +30,13 @@ class Usage:
         for name, milliwatts in (("idle", self.idle_mw), ("busy", self.busy_mw)):
             if milliwatts is not None and not (math.isfinite(milliwatts) and milliwatts > 0):
                 raise N2BError(f"--{name}-mw must be a number above 0, not {milliwatts:g}")
-        idle, busy = self.idle_mw or board.idle_mw, self.busy_mw or board.busy_mw
+        table = board.power
+        idle, busy = self.idle_mw or table.idle_mw, self.busy_mw or table.busy_mw
         if idle > busy:
             raise N2BError(f"{idle:g} mW idle is more than {busy:g} mW busy; give both --idle-mw and --busy-mw")
-        source = ("as given", f"one as given, one from {board.power_source}", board.power_source)
-        return replace(
-            board,
-            idle_mw=idle,
-            busy_mw=busy,
-            sleep_mw=None if self.idle_mw else board.sleep_mw,
-            power_source=source[(self.idle_mw, self.busy_mw).count(None)],
-        )
+        given = 2 - (self.idle_mw, self.busy_mw).count(None)
+        source = (table.source, f"one as given, one from {table.source}", "as given")[given]
+        return replace(board, power=Power(idle, busy, source, None if self.idle_mw else table.sleep_mw))
 
 
 def parse_watt_hours(pack: str) -> float:
@@ -59,15 +55,16 @@ def parse_per_second(rate: str) -> float:
 
 def power_figures(board: Board, usage: Usage, pair_seconds: float, top10_seconds: float) -> list[Figure]:
     """All are estimates, even from measured times: the power is not measured here."""
-    busy, pack = board.busy_mw / 1000, usage.pack(board)
+    power = board.power
+    busy, pack = power.busy_mw / 1000, usage.pack(board)
     duty, watt_hours = min(1, parse_per_second(usage.rate) * top10_seconds), parse_watt_hours(pack)
     figures = [
-        Figure(f"{key}_joules", label, busy * seconds, "joules", "estimated", f"{board.busy_mw:,g} mW while busy")
+        Figure(f"{key}_joules", label, busy * seconds, "joules", "estimated", f"{power.busy_mw:,g} mW while busy")
         for key, label, seconds in (("pair", "one pair", pair_seconds), ("top10", "one top-10", top10_seconds))
     ]
-    resting = [("", "", board.idle_mw)]
-    if board.sleep_mw is not None and board.sleep_mw < board.idle_mw:
-        resting.append(("_asleep", ", sleeping", board.sleep_mw))
+    resting = [("", ", awake" if board.flash else "", power.idle_mw)]
+    if power.sleep_mw is not None and power.sleep_mw < power.idle_mw:
+        resting.append(("_asleep", ", sleeping", power.sleep_mw))
     for key, label, milliwatts in resting:
         watts = duty * busy + (1 - duty) * milliwatts / 1000
         hours = EFFICIENCY * watt_hours / watts

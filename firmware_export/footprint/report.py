@@ -1,7 +1,7 @@
 """What a model costs: its bytes, and on a board its memory, time and energy. views.py prints it."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from firmware_export.errors import N2BError
@@ -64,10 +64,10 @@ def make_report(
         usage = usage or Usage()
         hardware, timed = usage.powered(hardware), read_timings(timings, file) if timings else None
         parse_watt_hours(usage.pack(hardware)), parse_per_second(usage.rate)  # refused before the slow part
-        costs = (measure_costs if measure else estimate_costs)(hardware.core, file)
+        costs = (measure_costs if measure else estimate_costs)(hardware, file)
         device = on_board(file, hardware, costs, usage, timed)
         notes += _basis_notes(chosen, hardware, costs, timed) + _rate_notes(device, usage)
-        misfit = _misfit(original, chosen, device, names, links)
+        misfit = _misfit(original, device, names, links)
         notes += [] if misfit else _room_notes(file, chosen, limit)
     elif chosen:
         notes.append(f"the {chosen.name} target has no board, so these are the bytes of model.n2b alone")
@@ -100,7 +100,11 @@ def _adjacency_notes(file: ModelFile, references: list[sizes.Option]) -> list[st
 
 def _basis_notes(target: Target, board: Board, costs: Costs, timings: Timings | None) -> list[str]:
     notes = []
-    if costs.instructions_basis == "estimated":
+    if board.core.stands_in:
+        notes.append(
+            f"the {board.title}'s figures are estimated from a build for the {board.core.name}, a simpler core"
+        )
+    if not costs.is_counted:
         memory = "the runtime's flash and RAM and its " if costs.bytes_basis == "estimated" else ""
         remedy = costs.obstacle or f"`n2b-edge report --target {target.name}` can compile and emulate it"
         notes.append(f"{memory}instruction counts are estimated from a table: {remedy}")
@@ -128,12 +132,12 @@ def _room_notes(file: ModelFile, target: Target, budget: int | None) -> list[str
     ]
 
 
-def _misfit(original: ModelFile, target: Target, device: Device, names: str, links: bool) -> str:
+def _misfit(original: ModelFile, device: Device, names: str, links: bool) -> str:
     memory = next((memory for memory in device.memories if memory.excess), None)
     if memory is None:
         return ""
     problem = f"the model does not fit the {device.board.title}: {memory.excess:,} bytes over its {memory.limit:,}"
-    room = replace(target, boards=(device.board,)).default_budget
+    room = device.board.flash.room if device.board.flash else None
     if room is None:
         return f"{problem} of RAM.\nCut it with --budget, or leave it on the card with `n2b --ram 1MiB`."
     if cut := budgets.widest(original, room, names, links):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from firmware_export.errors import N2BError
 from firmware_export.model.file import ModelFile
-from firmware_export.toolchains.boards import Board
+from firmware_export.toolchains.boards import TARGETS, Board
 
 _LONGEST_FILE = 1 << 20
 _SECONDS_IN = {"open_ms": 1e-3, "pair_ns": 1e-9, "top10_us": 1e-6}
@@ -26,6 +26,8 @@ class Timings:
     def could_be_from(self, board: Board) -> bool:
         """False when the machine or its kernel shows that it is another kind, such as the user's laptop."""
         is_linux = re.fullmatch(_LINUX_MACHINE, self.machine) is not None
+        if self.machine in TARGETS:  # as an export's own examples name it
+            return board in TARGETS[self.machine].boards
         if board.flash:
             return not is_linux and self.kernel == board.core.kernel
         return is_linux and self.machine.startswith(("aarch64", "arm")) and self.kernel == board.core.kernel

@@ -41,7 +41,7 @@ def as_csv(report: Report) -> str:
         )
     for group in report.device.groups if report.device else ():
         for figure in group.figures:
-            value = round(figure.value) if figure.unit in ("bytes", "instructions") else f"{figure.value:.4g}"
+            value = round(figure.value) if figure.unit in ("bytes", "instructions", "misses") else f"{figure.value:.4g}"
             writer.writerow([group.key, figure.label, value, figure.unit, "", "", "", figure.basis, figure.method])
     return text.getvalue()
 

@@ -13,6 +13,8 @@ from firmware_export.errors import N2BError
 from firmware_export.toolchains.cores import CONSTANTS_SIZE, EMULATED_RAM, Core
 
 BARE_METAL = Path(__file__).parent / "templates"
+# 32-bit ARM linkers assume 4 KiB pages, and a Pi 5's kernel, with 16 KiB ones, cannot load what they make.
+ANY_PAGE_SIZE = "-Wl,-z,max-page-size=65536"
 
 
 class MissingToolError(N2BError):
@@ -42,12 +44,18 @@ def compiler(core: Core) -> list[str]:
     for candidate in core.compilers:
         if program := find_program(candidate.command[0]):
             return [program, *candidate.command[1:]]
-    remedies = ", or ".join(f"`{candidate.install}`" for candidate in core.compilers)
+    remedies = ", or ".join(dict.fromkeys(f"`{candidate.install}`" for candidate in core.compilers))
     raise MissingToolError(f"building for {core.name} needs {core.compilers[0].command[0]}: run {remedies}")
 
 
 def can_build(core: Core) -> bool:
     return any(find_program(candidate.command[0]) for candidate in core.compilers)
+
+
+def binutil(core: Core, name: str) -> str:
+    """The `nm`, `size` or `objdump` that came with the core's compiler."""
+    gcc = Path(compiler(core)[0])
+    return find_program(str(gcc.with_name(gcc.name.replace("gcc", name))) if "-gcc" in gcc.name else name) or name
 
 
 def compile_flags(core: Core) -> list[str]:
@@ -64,7 +72,7 @@ def build(core: Core, sources: Sequence[Path], output: Path, flags: Iterable[str
     """
     folders = dict.fromkeys([*(source.absolute().parent for source in sources), BARE_METAL])
     command = [*compiler(core), *compile_flags(core), *(f"-I{folder}" for folder in folders), *flags]
-    run_compiler([*command, *(source.absolute() for source in sources), *_link_arguments(core), "-o", output])
+    run_compiler([*command, *(source.absolute() for source in sources), *link_arguments(core), "-o", output])
     return output
 
 
@@ -77,9 +85,14 @@ def run_compiler(command: Sequence[str | os.PathLike[str]], cwd: Path | None = N
     return done.stdout
 
 
-def _link_arguments(core: Core) -> list[str]:
+def bare_link_arguments(core: Core) -> list[str]:
+    """No C library, so that a call to one fails, and no unused function."""
+    return [*([str(BARE_METAL / core.rom)] if core.rom else []), "-nostdlib", "-Wl,--gc-sections", "-lgcc"]
+
+
+def link_arguments(core: Core) -> list[str]:
     if core.memory is None:
-        return ["-static"] if core.emulator else []
+        return ["-static", ANY_PAGE_SIZE] if core.emulator else []
     addresses = {
         "code_origin": core.memory.code,
         "constants_origin": core.memory.constants,
@@ -90,5 +103,5 @@ def _link_arguments(core: Core) -> list[str]:
     return [
         str(BARE_METAL / "startup.c"),
         *(f"-Wl,--defsym={name}={address:#x}" for name, address in addresses.items()),
-        *("-T", str(BARE_METAL / "cortex_m.ld"), "-nostdlib", "-Wl,--gc-sections", "-lgcc"),
+        *("-T", str(BARE_METAL / "bare_metal.ld"), *bare_link_arguments(core)),
     ]

@@ -38,12 +38,14 @@ EMULATED_RAM = 128 * KIB
 @dataclass(frozen=True)
 class Core:
     name: str
-    architecture: Literal["host", "aarch64", "armv7", "armv6", "cortex-m"]
+    architecture: Literal["host", "aarch64", "armv7", "armv6", "cortex-m", "riscv32", "xtensa"]
     compilers: tuple[Compiler, ...]  # the first one installed is used
     emulator: Emulator | None
     kernel: str  # the runtime kernel that a build for this core must offer
     cycles_per_instruction: float  # a rough mean for a scan, memory waits included
     memory: MemoryMap | None = None  # bare metal only
+    rom: str | None = None  # a file in templates/ with the compiler's helpers that the chip has in ROM
+    stands_in: bool = False  # only akin to its boards' own core, so that all its figures are estimates
 
 
 def _apt(packages: str) -> str:
@@ -61,7 +63,9 @@ def _cortex_m(cpu: str, cycles: float, memory: MemoryMap, *machine: str) -> Core
     return Core(cpu, "cortex-m", (gcc,), qemu, "portable", cycles, memory)
 
 
-HOST = Core("host", "host", (Compiler(("cc",), _apt("gcc")),), None, "portable", 0.5)
+HOST = Core(
+    "host", "host", tuple(Compiler((name,), _apt("gcc")) for name in ("cc", "gcc", "clang")), None, "portable", 0.5
+)
 A53 = _pi64("cortex-a53", 1.5)
 A72 = _pi64("cortex-a72", 0.9)
 A76 = _pi64("cortex-a76", 0.6)
@@ -99,8 +103,30 @@ M0 = _cortex_m(
 )
 M4 = _cortex_m("cortex-m4", 1.3, MemoryMap(0, 0x2100_0000, 0x2000_0000), "mps2-an386")
 M33 = _cortex_m("cortex-m33", 1.2, MemoryMap(0x1000_0000, 0x8000_0000, 0x3800_0000), "mps2-an505")
+# qemu's Ibex has exactly the ESP32-C3's instructions, so any other one faults.
+RV32IMC = Core(
+    "rv32imc",
+    "riscv32",
+    (Compiler(("riscv64-unknown-elf-gcc", "-march=rv32imc", "-mabi=ilp32"), _apt("gcc-riscv64-unknown-elf")),),
+    Emulator(("qemu-system-riscv32", "-M", "virt", "-cpu", "lowrisc-ibex", "-bios", "none"), _apt("qemu-system-misc")),
+    "portable",
+    1.3,
+    MemoryMap(0x8000_0000, 0x8010_0000, 0x8200_0000),
+)
+# Debian's one Xtensa compiler is the ESP8266's. The ESP32's LX6 adds register windows, loops and division to it.
+LX106 = Core(
+    "lx106",
+    "xtensa",
+    (Compiler(("xtensa-lx106-elf-gcc",), _apt("gcc-xtensa-lx106")),),
+    Emulator(("qemu-system-xtensa", "-M", "sim", "-cpu", "lx106", "-m", "32M"), _apt("qemu-system-misc")),
+    "portable",
+    1.3,
+    MemoryMap(0x5000_0000, 0x6010_0000, 0x6180_0000),
+    rom="lx106_rom.c",
+    stands_in=True,
+)
 
-CORES = {core.name: core for core in (HOST, A53, A72, A76, A7, ARM1176, M0, M4, M33)}
+CORES = {core.name: core for core in (HOST, A53, A72, A76, A7, ARM1176, M0, M4, M33, RV32IMC, LX106)}
 
 
 def find_core(name: str) -> Core:

@@ -1,6 +1,7 @@
 """Running a built program as its core: under qemu, or directly for the host."""
 
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,12 +9,7 @@ from firmware_export.errors import N2BError
 from firmware_export.toolchains.compilers import MissingToolError, find_program
 from firmware_export.toolchains.cores import Core
 
-# The program prints and exits by semihosting, which goes to qemu's standard output.
-BARE_METAL_ARGUMENTS = (
-    *("-display", "none", "-serial", "none", "-monitor", "none", "-nic", "none"),
-    *("-chardev", "file,id=out,path=/dev/stdout,append=on"),
-    *("-semihosting-config", "enable=on,target=native,chardev=out"),
-)
+_NO_DEVICES = ("-display", "none", "-serial", "none", "-monitor", "none", "-nic", "none")
 
 
 def can_run(core: Core) -> bool:
@@ -41,18 +37,29 @@ def run(
     timeout: float = 300,
 ) -> subprocess.CompletedProcess[str]:
     """Run a program from `compilers.build`. Its output and main's result come back alike on every core."""
-    loading = [*BARE_METAL_ARGUMENTS, "-kernel"] if core.memory else []
-    command = [*emulator(core), *qemu_arguments, *loading, str(program.absolute()), *arguments]
-    try:
-        return subprocess.run(
-            command,
-            cwd=cwd,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise N2BError(f"{program.name} did not finish in {timeout:.0f} s as {core.name}") from None
+    with tempfile.TemporaryDirectory() as scratch:
+        console = Path(scratch, "console")
+        console.touch()
+        loading = [*_NO_DEVICES, *_semihosting(console), "-kernel"] if core.memory else []
+        command = [*emulator(core), *qemu_arguments, *loading, str(program.absolute()), *arguments]
+        try:
+            done = subprocess.run(
+                command,
+                cwd=cwd,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=timeout,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise N2BError(f"{program.name} did not finish in {timeout:.0f} s as {core.name}") from None
+        done.stdout += console.read_text(encoding="utf-8", errors="replace")
+        return done
+
+
+def _semihosting(console: Path) -> list[str]:
+    """A bare-metal program prints and exits through qemu."""
+    path = str(console).replace(",", ",,")
+    return ["-chardev", f"file,id=out,path={path}", "-semihosting-config", "enable=on,target=native,chardev=out"]

@@ -1,6 +1,7 @@
 """`n2b-edge export`."""
 
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,10 @@ from n2b_edge.cli.options import DEFAULT_MODEL, KeepLinks, ModelPath, NameForm
 
 def run(
     target: Annotated[
-        str, typer.Option(metavar="NAME", help="rpi (64-bit), rpi32, rpi-zero, pico, cortex-m4, c, onnx or npz.")
+        str,
+        typer.Option(
+            metavar="NAME", help="rpi (64-bit), rpi32, rpi-zero, pico, cortex-m4, esp32-c3, esp32, c, onnx or npz."
+        ),
     ],
     model: ModelPath = DEFAULT_MODEL,
     output: Annotated[
@@ -40,6 +44,10 @@ def run(
     file = done.file
     print(f"wrote {done.folder}: {file.nodes:,} nodes at {file.bits} bits, {file.size:,} bytes", file=sys.stderr)
     print(
-        f"next: read {done.folder / 'README.md'}, or run: n2b-edge verify {shlex.quote(str(done.folder))}",
+        f"next: read {done.folder / 'README.md'}, or run: n2b-edge verify {_as_typed(done.folder)}",
         file=sys.stderr,
     )
+
+
+def _as_typed(path: Path) -> str:
+    return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))

@@ -35,9 +35,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that drafts are removed
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # as input is, whatever the locale
+    sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]  # the same bytes on any system
     try:
         build_app(sys.argv[1:])(prog_name="n2b-edge")
     except N2BError as error:

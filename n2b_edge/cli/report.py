@@ -12,7 +12,10 @@ from n2b_edge.cli.options import DEFAULT_MODEL, Html, Json, KeepLinks, ModelPath
 def run(
     model: ModelPath = DEFAULT_MODEL,
     target: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Add a board's figures: rpi, rpi32, rpi-zero, pico or cortex-m4.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Add a board's figures: rpi, rpi32, rpi-zero, pico, cortex-m4, esp32-c3 or esp32."
+        ),
     ] = None,
     board: Annotated[
         str | None, typer.Option(metavar="NAME", help="Another of the target's boards: pi-3, pi-4, pi-5 or pico-2.")

@@ -15,7 +15,8 @@ def run(
         typer.Option(
             metavar="NAME",
             help="Run as this CPU; may be repeated. cortex-a53, cortex-a72, cortex-a76, cortex-a7, arm1176, cortex-m0, "
-            "cortex-m4, cortex-m33, host, or all for each of the target's.  [default: the target's first]",
+            "cortex-m4, cortex-m33, rv32imc, lx106, host, or all for each of the target's.  "
+            "[default: the target's first]",
         ),
     ] = None,
 ) -> None:

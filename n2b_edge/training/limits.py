@@ -4,6 +4,8 @@ import os
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
 
@@ -21,7 +23,7 @@ def memory_needed(nodes: int, edges: int, bits: int, method: str = "refined", co
 def memory_limit() -> int:
     """The machine's memory, or its container's share."""
     limits = (path.read_text().strip() for path in _CGROUP_LIMITS if os.access(path, os.R_OK))
-    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *map(int, filter(str.isdigit, limits))])
+    return min([psutil.virtual_memory().total, *map(int, filter(str.isdigit, limits))])
 
 
 def check_trainable(graph: Graph, bits: int, method: str, continuing: bool) -> None:

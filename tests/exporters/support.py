@@ -50,10 +50,11 @@ def need_core(name):
     return core
 
 
-def arm64_files():
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "n2b-edge" / "arm64"
+def downloaded(name):
+    """A folder that a script in .ci made."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "n2b-edge" / name
     if not folder.is_dir():
-        missing("the ARM Python and Pi kernel from .ci/install-emulators")
+        missing(f"{folder}, from .ci/install-emulators or .ci/install-pythons")
     return folder
 
 

@@ -114,14 +114,57 @@ def test_cmake_builds_two_models_for_a_cortex_m0(tmp_path):
 
 def test_under_esp_idf_the_folder_registers_sources_that_exist(tmp_path):
     need_tools("cmake")
-    export(model_file(), "cortex-m4", tmp_path)
+    export(model_file(), "esp32-c3", tmp_path)
     (tmp_path / "idf.cmake").write_text(
         'set(ESP_PLATFORM 1)\nfunction(idf_component_register)\nmessage("${ARGV}")\nendfunction()\n'
-        "include(CMakeLists.txt)\n"
+        "function(target_compile_options)\nendfunction()\ninclude(CMakeLists.txt)\n"
     )
     registered = run("cmake", "-P", "idf.cmake", cwd=tmp_path).stderr.strip().split(";")
     sources = sorted(f"src/{path.name}" for path in tmp_path.glob("src/*.c"))
     assert registered == ["SRCS", *sources, "INCLUDE_DIRS", "src"]
+
+
+@pytest.mark.parametrize(("target", "cpu"), [("esp32-c3", "rv32imc"), ("esp32", "lx106")])
+def test_the_esp_idf_example_runs_on_its_core_against_a_mock_sdk(tmp_path, target, cpu):
+    core = need_core(cpu)
+    export(model_file(), target, tmp_path)
+    (tmp_path / "mock").mkdir()
+    (tmp_path / "mock/stdio.h").write_text('#include "board.h"\n#define printf(format, text) board_print(text)\n')
+    (tmp_path / "mock/esp_timer.h").write_text(
+        "static int64_t esp_timer_get_time(void) { static int64_t now; return now += 100000; }\n"
+        "void app_main(void);\nint main(void) { app_main(); return 0; }\n"
+    )
+    sources = [tmp_path / "examples/esp-idf/main/main.c", *tmp_path.glob("src/*.c")]
+    done = emulate.run(core, compilers.build(core, sources, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
+    *_, verdict, timings = done.stdout.splitlines()
+    assert verdict == "selftest passed"
+    assert [json.loads(timings)[key] for key in ("machine", "open_ms", "top10_us")] == [target, 100, 12500]
+
+
+@pytest.mark.parametrize(
+    ("cpu", "macros", "section"),
+    [("lx106", ["-DESP8266"], ".irom.text."), ("cortex-m4", ["-D__IMXRT1062__", "-DTEENSYDUINO=159"], ".progmem.")],
+    ids=["esp8266", "teensy-4"],
+)
+def test_the_model_stays_in_flash_where_const_data_goes_to_ram(tmp_path, cpu, macros, section, either_form):
+    core = need_core(cpu)
+    file = export(model_file(), "c", tmp_path).file
+    run(*compilers.compiler(core), *compilers.compile_flags(core), *STRICT, *macros, "-c", "n2b_model.c", cwd=tmp_path)
+    sizes = run(compilers.binutil(core, "size"), "-A", "n2b_model.o", cwd=tmp_path).stdout
+    (holder,) = (name for name, size in re.findall(r"^(\.\S+) +(\d+)", sizes, re.MULTILINE) if int(size) >= file.size)
+    assert holder.startswith(section)
+
+
+def test_an_esp8266_gets_the_hosts_answers_by_reading_whole_words(tmp_path):
+    core = need_core("lx106")
+    export(model_file(301, classes=3), "c", tmp_path)
+    (tmp_path / "main.c").write_text(
+        '#include "board.h"\n#include "n2b_golden.h"\nint main(void) { return !n2b_model_selftest(board_print); }'
+    )
+    program = compilers.build(core, list(tmp_path.glob("*.c")), tmp_path / "main.elf", ["-DESP8266"])
+    assert emulate.run(core, program).stdout == "portable kernel, through a reader: ok\nselftest passed\n"
+    code = run(compilers.binutil(core, "objdump"), "--disassemble=read_flash", program).stdout
+    assert set(re.findall(r"\tl(8|16|32)", code)) == {"32"}
 
 
 ARDUINO = """

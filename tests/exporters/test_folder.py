@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 import os
 import signal
 import sys
@@ -58,8 +59,11 @@ def fill_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-@pytest.mark.parametrize("stop", [kill, interrupt, fill_disk])
-def test_stopped_at_any_step_the_folder_is_wholly_old_or_wholly_new(tmp_path, stop):
+@pytest.mark.parametrize(
+    ("platform", "stop"), [("linux", kill), *itertools.product(["linux", "darwin"], [interrupt, fill_disk])]
+)
+def test_stopped_at_any_step_the_folder_is_wholly_old_or_wholly_new(tmp_path, monkeypatch, platform, stop):
+    monkeypatch.setattr(sys, "platform", platform)
     old = contents(earlier_export(tmp_path / "reference"))
     write(tmp_path / "reference", NEW)
     new, seen = contents(tmp_path / "reference"), []
@@ -114,6 +118,14 @@ def test_exported_files_that_the_user_changed_are_kept(tmp_path):
     found = contents(tmp_path)
     names = ["gone/stale.c", "src/kept.c", "src/kept.c.changed", "src/kept.c.changed1"]
     assert [found[name] for name in names] == [b"edited", b"same", b"first", b"second"]
+
+
+@pytest.mark.parametrize("name", ["../mine.c", "..\\mine.c", "/mine.c", "C:mine.c"])
+def test_a_manifest_that_names_a_file_outside_the_folder_is_not_ours(tmp_path, name):
+    manifest = earlier_export(tmp_path) / "export.json"
+    manifest.write_text(manifest.read_text().replace('"gone/stale.c"', json.dumps(name)))
+    with pytest.raises(N2BError, match=r"export\.json is in the way"):
+        write(tmp_path, NEW)
 
 
 def test_never_writes_through_a_link(tmp_path):

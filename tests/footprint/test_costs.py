@@ -1,24 +1,23 @@
 """Holds the measured, emulated and estimated figures to real cross-compiles."""
 
-import subprocess
+import os
+import shutil
 import sys
 from dataclasses import astuple
 
 import pytest
 
 from firmware_export.exporters.export import export
-from firmware_export.footprint import instructions
 from firmware_export.footprint.costs import estimate_costs, measure_costs
+from firmware_export.footprint.counting import count_stretches
 from firmware_export.footprint.cross_build import cross_build
 from firmware_export.footprint.report import make_report
-from firmware_export.model.encode import encode
-from firmware_export.model.file import ModelFile
 from firmware_export.toolchains import compilers, emulate
-from firmware_export.toolchains.boards import BOARDS, TARGETS
-from firmware_export.toolchains.cores import A53, M0, M4
-from tests.support import ROOT, missing, random_model
+from firmware_export.toolchains.boards import BOARDS, TARGETS, FlashCache
+from tests.exporters.support import model_file, need_core, run
+from tests.support import ROOT
 
-CORES = {board.core.name: board.core for board in BOARDS.values()}
+BOARD_OF_CORE = {board.core.name: board for board in BOARDS.values()}
 STALE = "the runtime has changed: run `python -m benchmarks.calibrate_footprint`"
 
 # Two stretches that differ by 1000 turns of a loop of three instructions, in every ARM instruction set.
@@ -42,57 +41,114 @@ int main(void) {
 """
 
 
-def need(core):
-    if not (compilers.can_build(core) and emulate.can_run(core)):
-        missing(f"a compiler and qemu for {core.name}")
+# Three passes over the first SPAN bytes of the model.
+PASSES = """
+#include "counted.h"
+int main(void) {
+    for (volatile int pass = 0; pass < 3; pass++) {
+        count_mark();
+        for (uint32_t at = 0; at < SPAN; at++) (void)((const volatile uint8_t *)counted_model)[at];
+    }
+    count_mark();
+    return 0;
+}
+"""
 
 
-@pytest.mark.parametrize("core", [A53, M0], ids=["linux", "bare-metal"])
-def test_instructions_are_counted_exactly(core, file, tmp_path):
-    need(core)
+@pytest.mark.parametrize("cpu", ["cortex-a53", "cortex-m0"], ids=["linux", "bare-metal"])
+def test_instructions_are_counted_exactly(cpu, file, tmp_path):
     (tmp_path / "loops.c").write_text(LOOPS)
-    with cross_build(core) as build:
-        one, five, many = instructions.count_stretches(build, tmp_path / "loops.c", file, 1)[::2]
+    with cross_build(need_core(cpu)) as build:
+        one, five, many = (work.instructions for work in count_stretches(build, tmp_path / "loops.c", file, {})[::2])
     assert (five - one, many - five) == (12, 3000)
 
 
-@pytest.mark.parametrize("name", CORES)
-def test_the_fallback_table_is_near_the_real_cross_compile(name):
-    need(CORES[name])
-    file = ModelFile(encode(random_model(3000, seed=5)))  # too small for a block index, and not one calibrated on
-    estimated, real = estimate_costs(CORES[name], file), measure_costs(CORES[name], file)
-    assert (real.bytes_basis, real.instructions_basis, real.obstacle) == ("measured", "emulated", "")
+@pytest.mark.parametrize(("cpu", "line"), [("cortex-m0", 8), ("rv32imc", 32), ("lx106", 32)])
+def test_what_fits_the_flash_cache_misses_once_and_what_does_not_misses_every_time(cpu, line, file, tmp_path):
+    (tmp_path / "passes.c").write_text(PASSES)
+    cache = FlashCache(16384, 2, line, 400)
+    with cross_build(need_core(cpu)) as build:
+        for span, passes_that_miss in ((4096, [1, 0, 0]), (65536, [1, 1, 1])):
+            passes = count_stretches(build, tmp_path / "passes.c", file, {"SPAN": span}, cache)
+            expected = [missing * span / line for missing in passes_that_miss]
+            assert [work.misses for work in passes] == pytest.approx(expected, abs=12)  # the code has lines too
+
+
+def test_a_picos_latency_is_its_instructions_at_125_mhz_and_its_cache_misses(file):
+    need_core("cortex-m0")
+    device = make_report(file, "pico").device
+    instructions, misses, seconds = (group.figures[0] for group in (device.instructions, device.misses, device.latency))
+    assert (misses.basis, misses.value) == ("emulated", pytest.approx(file.size / 8, rel=0.05))  # opening reads it all
+    assert seconds.value == pytest.approx(instructions.value * 1.5 / 125e6 + misses.value * 400e-9)
+
+
+@pytest.mark.parametrize("cpu", BOARD_OF_CORE)
+def test_the_fallback_table_is_near_the_real_cross_compile(cpu):
+    need_core(cpu)
+    file = model_file(3000, seed=5)  # too small for a block index, and not one calibrated on
+    estimated, real = (costs(BOARD_OF_CORE[cpu], file) for costs in (estimate_costs, measure_costs))
+    assert (real.is_counted, real.obstacle) == (True, "")
     assert astuple(estimated.bytes) == pytest.approx(astuple(real.bytes), rel=0.05, abs=24), STALE
-    assert astuple(estimated.instructions) == pytest.approx(astuple(real.instructions), rel=0.2), STALE
+    for operation, work in real.work.items():
+        assert estimated.work[operation].instructions == pytest.approx(work.instructions, rel=0.2), (operation, STALE)
+        assert estimated.work[operation].misses == pytest.approx(work.misses, rel=0.3, abs=4), operation
 
 
-@pytest.mark.parametrize("target", ["pico", "cortex-m4"])
+@pytest.mark.parametrize("target", ["pico", "cortex-m4", "esp32-c3"])
 def test_reported_flash_is_within_2_percent_of_the_exports_linked_image(target, tmp_path):
-    core = TARGETS[target].cores[0]
-    need(core)
-    file = ModelFile(encode(random_model(20, 32)))  # so small that the runtime is most of the image
+    core = need_core(TARGETS[target].cores[0].name)
+    file = model_file(20, 32)  # so small that the runtime is most of the image
     sources = (export(file, target, tmp_path / "out").folder / "src").glob("*.c")
-    link = [*compilers.compiler(core), "-Os", *sources, "-nostdlib", "-Wl,--entry=0", "-lgcc", "-o", "image.elf"]
-    compilers.run_compiler(link, tmp_path)
-    compilers.run_compiler(["arm-none-eabi-objcopy", "-O", "binary", "image.elf", "image.bin"], tmp_path)
+    linking = ["-nostdlib", "-Wl,--entry=0", "-lgcc", "-o", "image.elf"]
+    run(*compilers.compiler(core), "-Os", "-ffreestanding", *sources, *linking, cwd=tmp_path)
+    run(compilers.binutil(core, "objcopy"), "-O", "binary", "image.elf", "image.bin", cwd=tmp_path)
     flash = make_report(file, target).device.flash.total
     assert (flash.basis, flash.value) == ("measured", pytest.approx((tmp_path / "image.bin").stat().st_size, rel=0.02))
 
 
-def test_without_qemu_only_the_instructions_are_estimated(file, monkeypatch):
-    need(M4)
-    monkeypatch.setattr(emulate, "find_program", lambda name: None)
-    report = make_report(file, "cortex-m4")
+def test_all_that_a_stand_in_core_gives_is_labelled_estimated(file):
+    need_core("lx106")
+    report = make_report(file, "esp32")
+    figures = [figure for group in report.device.groups for figure in group.figures]
+    assert {figure.key for figure in figures if figure.basis != "estimated"} == {"model"}
+    assert any("lx106" in note for note in report.notes) and not any("table" in note for note in report.notes)
+
+
+def only_instructions_are_estimated(report):
     assert report.device.flash.total.basis == report.device.ram.total.basis == "measured"
     assert {figure.basis for figure in report.device.instructions.figures} == {"estimated"}
-    assert report.notes[0].startswith("instruction counts are estimated") and "qemu-system-arm" in report.notes[0]
+    return next(note for note in report.notes if note.startswith("instruction counts are estimated"))
 
 
-def test_the_benchmark_shows_what_skipping_and_the_kernel_save(folder):
-    need(A53)
-    command = [sys.executable, ROOT / "benchmarks/arm_instructions.py", folder / "model.n2b", "--cores", A53.name]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    name, full, skipping, plain, _, target, verdict = done.stdout.splitlines()[-1].split()
-    assert (name, target) == (A53.name, "6")
-    assert full != skipping and float(full) < float(plain)
-    assert (verdict, done.returncode) == (("met", 0) if float(full) <= 6 else ("MISSED", 1))
+def test_without_qemu_only_the_instructions_are_estimated(file, monkeypatch):
+    need_core("cortex-m4")
+    monkeypatch.setattr(emulate, "find_program", lambda name: None)
+    assert "apt install qemu-system-arm" in only_instructions_are_estimated(make_report(file, "cortex-m4"))
+
+
+@pytest.mark.parametrize(
+    ("reaction", "cause"),
+    [
+        ("echo 'plugin interface not enabled' >&2; echo 'usage: ...' >&2; exit 1", "plugin interface not enabled"),
+        ("exit 0", "it counted nothing"),
+    ],
+)
+def test_with_a_qemu_that_refuses_the_plugin_the_report_estimates_and_says_why(
+    file, tmp_path, monkeypatch, reaction, cause
+):
+    qemu = tmp_path / need_core("cortex-m4").emulator.command[0]
+    qemu.write_text(f'#!/bin/sh\ncase "$*" in *-plugin*) {reaction};; esac\nexec {shutil.which(qemu.name)} "$@"\n')
+    qemu.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    note = only_instructions_are_estimated(make_report(file, "cortex-m4"))
+    assert f"does not take the counting plugin ({cause})" in note
+
+
+@pytest.mark.parametrize(("cpu", "most"), [("cortex-a53", 6), ("cortex-m4", 45), ("cortex-m0", 60)])
+def test_a_full_scan_keeps_to_its_instructions_a_node(tmp_path, cpu, most):
+    """Counts are exact, so unlike a time they can be held. The model is large enough to hide a search's start."""
+    need_core(cpu)
+    (tmp_path / "model.n2b").write_bytes(model_file(30_000).raw)
+    benchmark = ROOT / "benchmarks/arm_instructions.py", tmp_path / "model.n2b", "--cores", cpu, "--searches", 8
+    _, full, skipping, plain, *_, verdict = run(sys.executable, *benchmark).stdout.splitlines()[-1].split()
+    assert float(skipping) < float(full) < min(most, float(plain)) and verdict == "met"

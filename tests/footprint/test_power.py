@@ -29,6 +29,16 @@ def test_a_board_that_can_sleep_gets_both_lives():
     assert found["battery_hours_asleep"] == pytest.approx(10 * found["battery_hours"])
 
 
+def test_an_stm32_left_awake_lasts_days_and_only_one_that_sleeps_lasts_years():
+    found = figures("stm32f411", Usage(rate="1/min"), 0.002)
+    assert (found["battery_hours"], found["battery_hours_asleep"] / 8766) == pytest.approx((190.6, 5.1), abs=0.1)
+
+
+@pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
+def test_no_board_is_awake_on_its_sleep_draw(board):
+    assert (board.power.sleep_mw or 0) < board.power.idle_mw <= board.power.busy_mw < 4 * board.power.idle_mw
+
+
 def test_a_rate_beyond_the_board_is_noted_and_costs_no_more_than_never_resting(file):
     report = make_report(file, "rpi", usage=Usage(rate="1000000/s"), measure=False)
     assert report.device.figure("mean_watts").value == pytest.approx(2.3)

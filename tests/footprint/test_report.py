@@ -14,7 +14,7 @@ from firmware_export.model import budget
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from firmware_export.toolchains import compilers
-from firmware_export.toolchains.boards import BOARDS, TARGETS
+from firmware_export.toolchains.boards import BOARDS, TARGETS, Flash
 from tests.support import cli, random_model
 
 
@@ -63,7 +63,7 @@ def test_every_figure_on_every_board_says_how_it_is_known(file, board):
     table = views.as_table(report)
     for figure in figures:
         assert re.search(rf"{figure.label} +{re.escape(figure.text)} +{figure.basis}", table)
-    assert json.loads(views.as_json(report))["flash_limit"] == BOARDS[board].flash
+    assert json.loads(views.as_json(report))["flash_limit"] == (BOARDS[board].flash and BOARDS[board].flash.size)
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -94,7 +94,7 @@ def test_a_model_too_large_fails_with_a_remedy_that_works(tmp_path):
 def test_the_limit_is_the_boards_to_the_byte(file, monkeypatch):
     needed = int(make_report(file, "pico", measure=False).device.flash.total.value)
     for flash, fits in ((needed, True), (needed - 1, False)):
-        board = replace(BOARDS["pico"], flash=flash)
+        board = replace(BOARDS["pico"], flash=Flash(flash))
         monkeypatch.setitem(TARGETS, "pico", replace(TARGETS["pico"], boards=(board,)))
         assert (not make_report(file, "pico", measure=False).misfit) == fits
 

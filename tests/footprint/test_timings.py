@@ -36,6 +36,7 @@ def test_a_boards_timings_replace_the_estimates_and_set_the_energy(file, tmp_pat
         ("rpi-zero", "x86_64", "portable"),
         ("pico", "armv6l", "portable"),
         ("rpi-zero", "pico", "portable"),
+        ("esp32-c3", "pico", "portable"),
     ],
 )
 def test_another_machines_timings_are_shown_but_not_taken_for_the_boards(file, tmp_path, target, machine, kernel):

@@ -1,4 +1,4 @@
-/* Printing that works alike under Linux and on an emulated Cortex-M. */
+/* Printing that works alike under Linux and on an emulated microcontroller. */
 #ifndef BOARD_H
 #define BOARD_H
 

@@ -4,35 +4,50 @@ import sys
 import pytest
 
 from firmware_export.exporters.export import export
-from firmware_export.footprint.runtime_cost import measure_runtime, measure_source
+from firmware_export.footprint.runtime_cost import measure_object, measure_runtime
 from firmware_export.toolchains import compilers, emulate
-from firmware_export.toolchains.boards import RUNTIME_FLASH, RUNTIME_STACK
 from tests.exporters.support import model_file, need_core, run
 from tests.support import ROOT
 
 CORTEX_M = ["cortex-m0", "cortex-m4", "cortex-m33"]
+KIB = 1024
 
 
 @pytest.mark.parametrize("cpu", CORTEX_M)
-def test_the_runtime_fits_6_kib_of_flash_and_256_bytes_of_stack(cpu):
+def test_the_whole_runtime_fits_16_kib_of_flash_and_512_bytes_of_stack(cpu):
     cost = measure_runtime(need_core(cpu))
-    assert cost.flash < RUNTIME_FLASH == 6144 and cost.stack < RUNTIME_STACK == 256 and cost.static_ram == 0, cost
+    assert cost.flash <= 16 * KIB and cost.stack <= 512 and cost.static_ram == 0, cost
 
 
-@pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m4"])
+@pytest.mark.parametrize("cpu", CORTEX_M)
+def test_opening_a_model_and_scoring_by_the_codes_fits_3_kib(cpu):
+    core = need_core(cpu)
+    opening, scoring = (measure_runtime(core, calls) for calls in (["n2b_open"], ["n2b_open", "n2b_score"]))
+    assert opening.flash < scoring.flash <= 3 * KIB
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m4", "rv32imc", "lx106"])
 def test_the_measured_stack_is_the_sum_of_gccs_own_frames(tmp_path, cpu):
     core = need_core(cpu)
     (tmp_path / "chain.c").write_text("""
         #define FRAME(name, bytes, rest) __attribute__((noinline)) int name(int at) \\
             { volatile char room[bytes]; room[at] = 1; return rest + room[0]; }
         int counter;
-        FRAME(leaf, 100, counter) FRAME(wide, 120, 0) FRAME(middle, 60, leaf(at)) FRAME(top, 8, wide(at) + middle(at))
+        FRAME(leaf, 200, counter) FRAME(wide, 220, 0) FRAME(middle, 60, leaf(at)) FRAME(top, 8, wide(at) + middle(at))
     """)
-    cost = measure_source(core, tmp_path / "chain.c")
     run(*compilers.compiler(core), *compilers.compile_flags(core), "-fstack-usage", "-c", "chain.c", cwd=tmp_path)
+    cost = measure_object(core, tmp_path / "chain.o")
     frames = dict(re.findall(r":(\w+)\t(\d+)", (tmp_path / "chain.su").read_text()))
     assert (cost.deepest_chain, cost.static_ram) == (("top", "middle", "leaf"), 4)
     assert cost.stack == sum(int(frames[name]) for name in cost.deepest_chain)
+
+
+@pytest.mark.parametrize(("cpu", "foreign"), [("rv32imc", ".insn r AMO, 2, 0, a0, sp, a0"), ("lx106", "ill")])
+def test_an_instruction_that_the_core_lacks_ends_the_run(tmp_path, cpu, foreign):
+    core = need_core(cpu)
+    (tmp_path / "main.c").write_text(f'int main(void) {{ __asm__ volatile("{foreign}"); return 0; }}')
+    done = emulate.run(core, compilers.build(core, [tmp_path / "main.c"], tmp_path / "main.elf"), timeout=20)
+    assert (done.stdout, done.returncode) == ("hard fault\n", 70)
 
 
 def test_a_model_at_an_odd_address_is_refused_in_place_and_works_through_a_reader(tmp_path):
