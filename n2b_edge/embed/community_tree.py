@@ -12,9 +12,9 @@ from n2b_edge.embed.random import draw, stream
 from n2b_edge.graph.graph import Graph
 from n2b_edge.jit import njit
 
-_LARGE = 100_000  # nodes
-_CLUSTER_NODES = 16
-_GATHER_ROUNDS = 4
+_LARGE = 100_000  # nodes; from about here, Leiden on single nodes would take longer than the refinement
+_CLUSTER_NODES = 16  # half a block of a search, so that no cluster spans much of the graph
+_GATHER_ROUNDS = 4  # a cluster can double in each, and so reach that size
 _GENERATOR_LOCK = threading.Lock()  # igraph has one generator for the whole process
 
 

@@ -17,9 +17,9 @@ from n2b_edge.embed.lanes import LANES, aligned, clip, distances, load, signs, s
 from n2b_edge.embed.random import below, draw, stream
 from n2b_edge.jit import njit
 
-MAX_POSITIVES = 320  # of one node in one epoch
-_BIAS_RATE = 0.3
-_TALLY = np.float32(32000)
+MAX_POSITIVES = 320  # of one node in one epoch, which bounds the time spent on a hub
+_BIAS_RATE = 0.3  # a mean error is at most 1, so a bias crosses its few logits within the first epochs
+_TALLY = np.float32(32000)  # the shares of a batch add up to this, which fits a 16-bit lane
 
 # Without reference counting, which would be an atomic operation on every array handed to a helper.
 _kernel = njit(nogil=True, error_model="numpy", _nrt=False)

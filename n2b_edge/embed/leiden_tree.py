@@ -12,7 +12,7 @@ from n2b_edge.graph.graph import Graph
 
 _SMALLEST_DIVISIBLE = 4  # no split of three connected nodes raises modularity
 _SEED_LIMIT = 2**31  # leidenalg passes its seed on as a C int
-_MOST_PASSES = 20
+_MOST_PASSES = 20  # only a bound: passes stop once they gain nothing
 _PASS_BUDGET = 10**6  # edges visited in one community, unless two passes visit more
 
 

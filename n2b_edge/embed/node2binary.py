@@ -23,7 +23,7 @@ from n2b_edge.graph.graph import Graph
 _STEEPNESS = 4  # the paper's equation 9 has 2; its authors' program, and so its figures, have 4
 _TREE_SHARE = 0.4  # of the progress bar
 _TURN_NODES = 2048  # fewer are not worth handing to a thread
-_MOST_TURNS = 64
+_MOST_TURNS = 64  # enough to keep every thread busy
 
 
 def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embedding | None = None) -> Embedding:

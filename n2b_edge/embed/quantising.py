@@ -8,10 +8,10 @@ from n2b_edge.graph.graph import Graph
 
 Floats = NDArray[np.float32]
 
-_SAMPLE_ROWS = 16384
-_STEPS = 25
+_SAMPLE_ROWS = 16384  # 128 for each axis of a default rotation
+_STEPS = 25  # each costs an SVD, and the first few make most of the gain
 _LEARNED_BITS = 512  # past these, a random rotation loses as little as a learned one
-_CHUNK_ROWS = 65536
+_CHUNK_ROWS = 65536  # bounds the memory of the rotated rows
 
 
 def quantise(floats: Floats, graph: Graph, bits: int, rng: np.random.Generator) -> NDArray[np.uint8]:

@@ -16,11 +16,9 @@ from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.renumber import reordered
 
 LOSS = "missed links"  # 1 - probability, as a mean over positives
-START_BIAS = -2.0
-_START_SIZE = 0.3
-_SMOOTHING = 1.2  # the neighbours' weight against a node's own row, after the last epoch
+# The neighbours' weight against a node's own row is 1, but for users and items: there the full weight costs 0.8 of
+# recall10 on MovieLens.
 _BIPARTITE_SMOOTHING = 0.5
-_SMOOTHED_SIZE = 0.7
 _START_SHARE = 0.25  # of the progress bar
 
 
@@ -51,11 +49,15 @@ def embed(graph: Graph, options: EmbedOptions, progress: Progress, resume: Embed
 
 def finish(refiner: Refiner, rows: NDArray[np.float32]) -> None:
     """Averaging with the neighbours takes out much of a row's sampling noise."""
-    refiner.smooth(rows, _SMOOTHING if refiner.walks.hops == 1 else _BIPARTITE_SMOOTHING, _SMOOTHED_SIZE)
+    refiner.smooth(rows, 1.0 if refiner.walks.hops == 1 else _BIPARTITE_SMOOTHING)
 
 
 def plan_for(graph: Graph, communities: NDArray[np.int32], settings: RefinedSettings) -> Plan:
-    """A sparse graph needs long walks. Where communities are weak, a sharp score would fit the noise in the links."""
+    """A sparse graph needs long walks. Where communities are weak, a sharp score would fit the noise in the links.
+
+    One sharpness for all graphs costs 3 points of recall10 on co-authors. Large graphs give up a third of their epochs
+    for speed, which costs next to nothing.
+    """
     branching = len(graph.indices) / np.count_nonzero(graph.degrees) - 1
     return Plan(
         epochs=settings.epochs or round(np.interp(graph.edge_count, (100_000, 500_000), (30, 20))),
@@ -72,8 +74,8 @@ def _start(graph: Graph, options: EmbedOptions, settings: RefinedSettings) -> Em
     tree = community_tree(graph, settings.depth, options.seed)
     from_tree = settings.start == "tree"
     rows = tree_rows(tree, options.bits, options.seed) if from_tree else _node2binary_rows(graph, options)
-    Refiner(graph, options.seed).smooth(rows, 1.0, _START_SIZE)
-    biases = np.full(graph.node_count, START_BIAS, np.float32)
+    Refiner(graph, options.seed).smooth(rows, 1.0)
+    biases = np.zeros(graph.node_count, np.float32)
     return Embedding(packed(rows), biases, rows, {LOSS: []}, State(tree, plan_for(graph, tree[0], settings)))
 
 

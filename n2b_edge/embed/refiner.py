@@ -12,13 +12,12 @@ from n2b_edge.embed.descent import Nodes, Samples, Step, Walks, descend, scratch
 from n2b_edge.embed.lanes import LANES
 from n2b_edge.graph.graph import Graph
 
-_POOL_HALF = 8192
-_UNIFORM_SHARE = 0.3  # of negatives; the others are drawn by degree
+ROW_SIZE = 0.5  # of a smoothed row's floats: half way to the clip, so that one step can still flip a sign
+_POOL_HALF = 8192  # negatives for each side in an epoch: more than any node draws, and few enough to stay in the cache
+_UNIFORM_SHARE = 0.3  # of negatives, so that nodes of few links are pushed away too; the others are drawn by degree
 _TURN_NODES = 1024  # fewer are not worth handing to a thread
-_MOST_TURNS = 64
-_LAST_RATE = 0.05  # as a share of the first
-_LAST_WALK = 0.1  # the share of its later steps that a walk keeps by the end
-_PREFIX_WEIGHTS = {32: 0.15, 64: 0.3, 128: 0.5, 256: 0.5, 512: 0.5, 1024: 0.5, 2048: 0.5, 4096: 0.5}
+_MOST_TURNS = 64  # enough to keep every thread busy
+_PREFIX_WEIGHT = 0.3  # of the loss of the first 32, 64, 128, ... bits; without it a cut to 32 loses a point of recall10
 
 
 @dataclass(frozen=True)
@@ -59,13 +58,15 @@ class Refiner:
         bits = rows.shape[1]
         old = Nodes(packed(rows).view(np.uint32), biases.copy())
         new = Nodes(old.words.copy(), biases.copy())
-        prefixes = np.array([*(_PREFIX_WEIGHTS.get(width, 0) for width in range(32, bits, 32)), 1], np.float32)
+        prefixes = np.array(
+            [*(_PREFIX_WEIGHT * (width.bit_count() == 1) for width in range(32, bits, 32)), 1], np.float32
+        )
         rng = np.random.default_rng([self.seed, first])
         with ThreadPoolExecutor(numba.get_num_threads()) as threads:
             for epoch in range(plan.epochs):
                 done = epoch / plan.epochs
-                length = 1 + (plan.walk_length - 1) * (1 - plan.shorten * (1 - _LAST_WALK) * done)
-                rate = plan.rate * (1 - (1 - _LAST_RATE) * done)
+                length = 1 + (plan.walk_length - 1) * (1 - plan.shorten * done)
+                rate = plan.rate * (1 - done)
                 step = Step(
                     self.seed,
                     first + epoch,
@@ -94,9 +95,9 @@ class Refiner:
         )
         return Samples(np.ascontiguousarray(nodes.words.take(picks, axis=0).T), nodes.biases[picks])
 
-    def smooth(self, rows: NDArray[np.float32], share: float, size: float) -> None:
+    def smooth(self, rows: NDArray[np.float32], share: float) -> None:
         def smooth_word(word: int) -> None:
-            smooth(rows, word, self.walks, share, size, np.empty(len(rows) * LANES, np.float32))
+            smooth(rows, word, self.walks, share, ROW_SIZE, np.empty(len(rows) * LANES, np.float32))
 
         with ThreadPoolExecutor(min(numba.get_num_threads(), 4)) as threads:  # each holds a word of every row
             list(threads.map(smooth_word, range(rows.shape[1] // LANES)))

@@ -30,7 +30,7 @@ Offsets = NDArray[np.int64]
 
 _PAIRS_PER_DRAW = 4  # consecutive pairs share their negatives, whose rows then stay in the cache
 _FETCH_AHEAD = 3  # pairs
-_LINE_FLOATS = 16
+_LINE_FLOATS = 16  # in a cache line
 _PER_LOGIT = 64  # entries of the two tables
 _LOGITS = np.linspace(-8, 8, 16 * _PER_LOGIT + 1)
 _MIDDLE = len(_LOGITS) / 2

@@ -14,10 +14,10 @@ from n2b_edge.jit import njit
 Nodes = NDArray[np.int32]
 
 _PART_NODES = 1024  # a smaller part would be a poor source of negatives
-_MOST_PARTS = 16
-_EPISODE_PAIRS = 2**21
-_FEWEST_EPISODES = 20
-_NOISE_POWER = 0.75
+_MOST_PARTS = 16  # work for 8 threads; the blocks grow as its square
+_EPISODE_PAIRS = 2**21  # bounds the memory of the sorted pairs
+_FEWEST_EPISODES = 20  # so that a small graph too is dealt into parts many times
+_NOISE_POWER = 0.75  # word2vec's
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def _correlation(graph: Graph, seed: int) -> float:
     rows = tree_rows(np.empty((0, graph.node_count), np.int32), 128, seed)
     refiner = Refiner(rest, seed)
     for _ in range(_ROUNDS):
-        refiner.smooth(rows, share=2.0, size=0.3)
+        refiner.smooth(rows, share=2.0)
     likeness = np.vecdot(rows[edges[tried, 0]], rows[edges[tried, 1]])
     found = np.corrcoef(np.log(weights[tried]), likeness)[0, 1] if np.ptp(likeness) else 0
     return float(np.average([found, _PRIOR_CORRELATION], weights=[tried.sum(), _PRIOR_EDGES]))

@@ -9,7 +9,7 @@ import psutil
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
 
-_LEAST_NODE_BYTES = 5
+_LEAST_NODE_BYTES = 5  # a code of 32 bits, and a bias
 _OTHER_METHODS_NODE_BYTES = 2000  # their own tables, beside the codes
 _CGROUP_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 

@@ -16,8 +16,8 @@ from n2b_edge.embed.lanes import add_where, signs, zeros
 from n2b_edge.jit import njit
 
 _TIERS = (1 / 16, 5 / 32)  # a bias above the median, as the share of the bits that it is worth
-_ROUNDS = 3
-_LEAF = BLOCK_NODES // 2
+_ROUNDS = 3  # of 2-means; the order affects only speed and bytes, so rough halves will do
+_LEAF = BLOCK_NODES // 2  # so that a block holds only a few parts
 
 
 def storage_order(

@@ -11,13 +11,13 @@ from n2b_edge.embed.embedding import EmbedOptions, Progress
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.training.progress import part
 
-WALK_LENGTHS = (1.7, 4.0, 10.0, 25.0)
+WALK_LENGTHS = (1.7, 4.0, 10.0, 25.0)  # each 2.5 times the last, since classes change slowly with it
 _FOR_CLASSES = {"repulsion": 40.0, "smoothing": 2}  # classes want smoother codes than links do
-_HUB_DISCOUNT = 0.4
-_MIN_LABELLED = 50
-_MAX_LABELLED = 10_000
-_TRIAL_BITS = 128
-_REPEATS = 4
+_HUB_DISCOUNT = 0.4  # the one other trial: hubs join nodes of different classes
+_MIN_LABELLED = 50  # with fewer, the trials would choose by chance
+_MAX_LABELLED = 10_000  # bounds the time of a trial
+_TRIAL_BITS = 128  # as does this
+_REPEATS = 4  # draws of the labels, which halve the noise of one
 _NOISE = 0.5  # points of macro-F1; shorter walks find links better, so a longer one must gain more than this
 
 
