@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 
 from firmware_export.footprint.figures import short_bytes
-from firmware_export.footprint.sizes import Option
+from firmware_export.footprint.sizes import METRICS, Option
 
-METRICS = {"auc": "AUC", "auc_hard": "Hard AUC", "recall10": "Recall@10"}
 LEFT, RIGHT, TOP, BOTTOM = 36, 296, 12, 186  # in a 320 x 214 view
 _MOST_TICKS = 5
 
@@ -42,15 +41,16 @@ def panels(options: list[Option], budget: int | None) -> list[Panel]:
     x_ticks = [(x_of(2**power), short_bytes(2**power)) for power in range(low, high + 1, -(-(high - low) // 3))]
     budget_x = x_of(budget) if budget and low <= math.log2(budget) <= high else None
     made = []
-    for metric, title in METRICS.items():
-        values = [getattr(option.quality, metric) for option in rated]
+    for metric in reversed(METRICS):  # recall10 first, since it tells the options apart best
+        shown = [option for option in rated if option.quality and metric in option.quality]
+        values = [option.quality[metric] for option in shown if option.quality]
         ticks = _round_ticks(min(values), max(values))
         ys = [round(BOTTOM - (BOTTOM - TOP) * (at - ticks[0]) / (ticks[-1] - ticks[0]), 1) for at in (*values, *ticks)]
         points = [
-            Point(option, value, x_of(option.bytes), y) for option, value, y in zip(rated, values, ys, strict=False)
+            Point(option, value, x_of(option.bytes), y) for option, value, y in zip(shown, values, ys, strict=False)
         ]
         y_ticks = [(y, f"{tick:g}") for y, tick in zip(ys[len(values) :], ticks, strict=True)]
-        made.append(Panel(title, points, x_ticks, y_ticks, budget_x))
+        made.append(Panel(metric, points, x_ticks, y_ticks, budget_x))
     return made
 
 

@@ -57,8 +57,9 @@ def make_report(
     limit = None if budget is None else n2b.parse_size(budget)
     original = model if isinstance(model, ModelFile) else ModelFile.open(model)
     file = budgets.fit(original, limit, names, links)
-    references = sizes.references(original, file)
-    notes = budgets.describe(original, file) + _adjacency_notes(file, references)
+    widths, references = sizes.widths(original, file), sizes.references(original, file)
+    ours = next(option for option in widths if option.bits == file.bits)
+    notes = budgets.describe(original, file) + _rival_notes(file, ours, references)
     device, misfit = None, ""
     if chosen and hardware:
         usage = usage or Usage()
@@ -71,7 +72,6 @@ def make_report(
         notes += [] if misfit else _room_notes(file, chosen, limit)
     elif chosen:
         notes.append(f"the {chosen.name} target has no board, so these are the bytes of model.n2b alone")
-    widths = sizes.widths(original, file)
     return Report(file, limit, sizes.sections(file), widths, references, chosen, device, notes, misfit)
 
 
@@ -87,14 +87,16 @@ def _choose(target: str | None, board: str | None) -> tuple[Target | None, Board
     return owner, BOARDS[board]
 
 
-def _adjacency_notes(file: ModelFile, references: list[sizes.Option]) -> list[str]:
-    ours, packed = file.head.quality, len(file.section("links"))
-    where = f", which this model holds compressed in {packed:,} bytes," if packed else ""
+def _rival_notes(file: ModelFile, ours: sizes.Option, references: list[sizes.Option]) -> list[str]:
+    """Names the best rival that recommends better in no more bytes."""
+    recall = {option.name: (option.quality or {}).get("recall10", 0) for option in (ours, *references)}
+    smaller = [option for option in references if option.bytes <= file.size]
+    best = max(smaller, key=lambda option: recall[option.name], default=None)
+    if not (best and ours.quality and recall[best.name] > recall[ours.name]):
+        return []
     return [
-        f"resource allocation on the adjacency list{where} recommends better: "
-        f"recall@10 {other.quality.recall10:.1f} against {ours.recall10:.1f}"
-        for other in references
-        if other.name == sizes.ADJACENCY and ours and other.quality and other.quality.recall10 > ours.recall10
+        f'"{best.name}" recommends better here, in {best.bytes:,} bytes: '
+        f"recall10 {recall[best.name]:.1f} against {recall[ours.name]:.1f}"
     ]
 
 

@@ -1,12 +1,14 @@
 """A model's bytes by section, and what it would take at other widths and in other forms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from firmware_export.model import budget as budgets
-from firmware_export.model.data import Quality
 from firmware_export.model.file import ModelFile
 
-ADJACENCY = "adjacency list"
+METRICS = ("auc", "auc_hard", "recall10")
+FLOAT32 = "float32"
 _PARTS = {
     "codes": ("codes",),
     "biases": ("biases",),
@@ -34,7 +36,7 @@ class Option:
     name: str
     bits: int | None  # None unless it is one of the model's widths
     bytes: int
-    quality: Quality | None
+    quality: dict[str, float] | None  # those of METRICS that were measured
 
 
 def sections(file: ModelFile) -> list[Section]:
@@ -50,17 +52,30 @@ def widths(original: ModelFile, file: ModelFile) -> list[Option]:
     cut = budgets.Cut(file.bits, budgets.name_form(file), links=bool(len(file.section("links"))))
     sizes = {head.bits: budgets.size_of(original, replace(cut, bits=head.bits)) for head in original.heads}
     sizes[file.bits] = file.size
-    return [Option(f"{head.bits} bits", head.bits, sizes[head.bits], head.quality) for head in original.heads]
+    return [
+        Option(f"{head.bits} bits", head.bits, sizes[head.bits], head.quality and vars(head.quality))
+        for head in original.heads
+    ]
 
 
 def references(original: ModelFile, file: ModelFile) -> list[Option]:
-    """float32 embeddings and the plain adjacency list, with the same names as `file`."""
-    notes, kept = original.notes, {part.name: part.bytes for part in sections(file)}
-    scored = {name: Quality(*figures) for name, figures in notes.get("references", {}).items()}
+    """float32 embeddings and the rivals that training measured, each with the same names as `file`."""
+    notes = original.notes
     dimensions = notes.get("float_dimensions", original.bits)  # a cut leaves the floats' quality as it was
     floats = sum(part.float32_bytes for part in sections(file)) + 4 * file.nodes * (dimensions - file.bits)
-    options = [Option(f"float32 x {dimensions}", None, floats, scored.get("float32"))]
-    if "edges" in notes:
-        plain = 4 * (file.nodes + 1) + 8 * notes["edges"] + kept.get("names", 0) + kept.get("name index", 0)
-        options.append(Option(ADJACENCY, None, plain, scored.get("adjacency")))
-    return options
+    names = file.size - budgets.size_of(file, budgets.Cut(file.bits, names="none"))
+    return [
+        Option(f"{FLOAT32} x {dimensions}", None, floats, _quality(notes.get("references", {}).get(FLOAT32, ()))),
+        *(Option(name, None, size + names, _quality(figures)) for name, (*figures, size) in _rivals(original).items()),
+    ]
+
+
+def _rivals(file: ModelFile) -> dict[str, list[Any]]:
+    """By name: METRICS, then bytes. A model from format 1 has figures for one rival, which reads its lists."""
+    paths, lists = file.notes.get("references", {}).get("adjacency"), len(file.section("links"))
+    name = "mutual friends, weighted" if file.sides is None else "three-step paths"
+    return dict(file.notes.get("rivals", {name: [*paths, lists]} if paths and lists else {}))
+
+
+def _quality(figures: Sequence[float | None]) -> dict[str, float] | None:
+    return {metric: value for metric, value in zip(METRICS, figures, strict=False) if value is not None} or None

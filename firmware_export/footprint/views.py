@@ -9,6 +9,7 @@ from typing import Any
 from firmware_export.footprint import plot
 from firmware_export.footprint.rendering import render
 from firmware_export.footprint.report import Report, make_report
+from firmware_export.footprint.sizes import METRICS
 from firmware_export.model.file import ModelFile
 
 _CSV_COLUMNS = ("group", "item", "value", "unit", "per_node", "float32", "float32_per_node", "basis", "method")
@@ -78,4 +79,4 @@ def as_json(report: Report) -> str:
 
 
 def _fields(report: Report) -> dict[str, Any]:
-    return {**vars(report), "total": report.total}
+    return {**vars(report), "total": report.total, "metrics": METRICS}

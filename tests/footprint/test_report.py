@@ -113,10 +113,30 @@ def test_it_warns_when_export_would_cut_a_model_that_fits(tmp_path):
     assert export(file, "cortex-m4", tmp_path / "out").file.size < file.size
 
 
-def test_it_says_when_the_adjacency_list_wins(file):
+def with_notes(file, **notes):
+    return ModelFile(encode(replace(file.data(), notes=notes)))
+
+
+def test_it_says_when_a_rival_wins_in_no_more_bytes(file):
     assert not make_report(file).notes
-    data = replace(file.data(), notes={**file.notes, "references": {"adjacency": [90, 90, 60]}})
-    assert "recall@10 60.0 against 48.0" in make_report(ModelFile(encode(data))).notes[0]
+    assert not make_report(with_notes(file, rivals={"huge": [90, 90, 99, file.size]})).notes
+    (note,) = make_report(with_notes(file, rivals={"good": [90, 90, 90, 9], "best": [90, 90, 99, 9]})).notes
+    assert note.startswith('"best" recommends better') and "recall10 99.0 against" in note
+
+
+@pytest.mark.parametrize("names", budget.NAME_FORMS)
+def test_a_rival_is_counted_at_its_own_bytes_and_the_names_that_the_model_keeps(file, names):
+    report = make_report(file, names=names)
+    name_bytes = report.file.size - make_report(file, names="none").file.size
+    rivals = {option.name: option.bytes - name_bytes for option in report.references[1:]}
+    assert rivals == {"mutual friends": 45_000, "top-10 table": 81_250}
+    assert re.search(r"top-10 table +[\d,]+ +- +- +40\.0", views.as_table(report))
+
+
+def test_the_one_rival_in_a_model_of_format_1_is_counted_at_its_packed_lists(file):
+    report = make_report(with_notes(file, references={"adjacency": [91, 85, 40]}), names="none")
+    (rival,) = report.references[1:]
+    assert (rival.name, rival.bytes) == ("mutual friends, weighted", len(file.section("links")))
 
 
 def test_float32_keeps_its_trained_size_beside_a_model_cut_earlier(file):
@@ -125,18 +145,18 @@ def test_float32_keeps_its_trained_size_beside_a_model_cut_earlier(file):
     assert (floats.name, floats.bytes // (4 * file.nodes * 128)) == ("float32 x 128", 1)
 
 
-def test_the_page_stands_alone_and_plots_every_width_and_both_references(file):
+def test_the_page_stands_alone_and_plots_every_width_and_every_rival(file):
     page = views.as_html(make_report(file, "pico", budget=180_000, measure=False))
     assert not re.search(r"<script|<link|src=|href=|url\(|@import", page)
     plots = [ElementTree.fromstring(svg) for svg in re.findall(r'<svg viewBox="0 .*?</svg>', page, re.DOTALL)]
     assert len(plots) == 3
-    for plot in plots:
+    for plot, rivals in zip(plots, [["top-10 table", "mutual friends"], *[["mutual friends"]] * 2], strict=True):
         places = {
             point.find("title").text.split(":")[0]: [float(at) for at in re.findall(r"[-\d.]+", point.get("transform"))]
             for point in plot.iter("g")
         }
         ours = [places.pop(name) for name in ("32 bits", "64 bits", "96 bits", "128 bits", "float32 x 128")]
-        assert list(places) == ["adjacency list"]
+        assert list(places) == rivals
         assert ours == sorted(ours) == sorted(ours, key=lambda place: -place[1])  # larger is rightward and higher
         assert all(0 < x < 320 and 0 < y < 214 for x, y in ours)
 
