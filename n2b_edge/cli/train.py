@@ -51,6 +51,10 @@ def run(
     previous: Annotated[
         Path | None, typer.Option("--from", metavar="OLD.n2b", help="Continue from a model, changing few of its bytes.")
     ] = None,
+    add: Annotated[bool, typer.Option("--add", help="With --from: GRAPH holds only rows to add.")] = False,
+    allow_removals: Annotated[
+        bool, typer.Option("--allow-removals", help="With --from: go on even if over a third of the known links go.")
+    ] = False,
     budget: Annotated[
         str | None, typer.Option(metavar="SIZE", help="The most bytes for the whole model, as 256KiB, 1.5MB or 200k.")
     ] = None,
@@ -86,6 +90,8 @@ def run(
             time=time,
             min_weight=min_weight,
             previous=previous,
+            add=add,
+            allow_removals=allow_removals,
             budget=budget,
             names=names,
             links=links,

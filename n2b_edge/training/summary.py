@@ -1,10 +1,21 @@
 """What the command says of a model that it has trained."""
 
+from collections.abc import Sequence
 from dataclasses import astuple
 
+import numpy as np
+
+from firmware_export.model.data import ALARM_RATES
 from firmware_export.model.file import ModelFile
+from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.split import Pairs, linked
 from n2b_edge.metrics.rivals import name_bytes
+from n2b_edge.model import Model
+from n2b_edge.readers.read import printable
 from n2b_edge.training.assemble import Trained
+
+_RATE = 0.01  # of false alarms, as `check` has by default
+_LISTED = 50  # unusual links: about a screen
 
 
 def summary(file: ModelFile) -> list[str]:
@@ -30,7 +41,35 @@ def summary(file: ModelFile) -> list[str]:
     return [*lines, size]
 
 
-def update_summary(trained: Trained, old_nodes: int) -> str:
-    gone = int((trained.order < 0).sum())
-    line = f"{old_nodes - gone:,} nodes kept, {len(trained.order) - old_nodes:,} added"
-    return line + f", {gone:,} no longer in the graph (they keep their indices, without links)" * bool(gone)
+def update_summary(old: Model, before: Graph, after: Graph, trained: Trained) -> list[str]:
+    """What came and went. The graphs are those that the old and the new model know."""
+    kept = int((trained.order[: old.nodes] >= 0).sum())
+    gone = sum(map(bool, before.names)) - kept
+    lost = np.count_nonzero(~linked(after, before.links()))
+    links = after.links()
+    links = links[(links < old.nodes).all(axis=1)]
+    return [
+        f"nodes: {kept:,} kept, {after.node_count - old.nodes:,} added, {gone:,} removed; "
+        f"links: {after.link_count - before.link_count + lost:,} added, {lost:,} removed",
+        *_unusual(old, before.names, links[~linked(before, links)]),
+    ]
+
+
+def _unusual(old: Model, names: Sequence[str], links: Pairs) -> list[str]:
+    """The update makes these known, so `check` will never flag them again."""
+    thresholds = zip(ALARM_RATES, old.file.head.thresholds, strict=True)
+    rate, threshold = next(((rate, at) for rate, at in thresholds if rate >= _RATE and at is not None), (0, None))
+    if threshold is None:
+        return []
+    scores = old.scores(links[:, 0], links[:, 1])
+    flagged = np.argsort(scores, kind="stable")[: np.count_nonzero(scores < threshold)]
+    if not len(flagged):
+        return []
+    lines = [
+        f"the earlier model called {len(flagged):,} of {len(links):,} new links between its nodes unusual, where "
+        f"chance explains {rate:.0%}. They are known from now on; the least likely first:",
+        *(f"  {printable(names[source])}  {printable(names[target])}" for source, target in links[flagged[:_LISTED]]),
+    ]
+    if len(flagged) > _LISTED:
+        lines.append(f"  ... for all of them: n2b-edge check -m OLD.n2b --pairs GRAPH --false-alarms {rate:g}")
+    return lines

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from n2b_edge.readers.labels import load_labels
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
+from n2b_edge.training.changes import check_loss, known_graph, with_changes
 from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.limits import check_budget, check_trainable
 from n2b_edge.training.progress import Tell
@@ -49,6 +51,8 @@ def train(
     time: str | None = None,
     min_weight: float | None = None,
     previous: Model | str | os.PathLike[str] | None = None,
+    add: bool = False,
+    allow_removals: bool = False,
     budget: int | str | None = None,
     names: str = "full",
     links: bool = True,
@@ -60,8 +64,8 @@ def train(
     """Train on a file, an edge array, a DataFrame, or a scipy, igraph or networkx graph.
 
     The arguments are those of `n2b-edge train`. `bits` is 128 unless `previous`, a model to continue from, sets it.
-    `settings` go to the method, as `epochs=40`. Nothing is printed: `progress` gets the share done, and `tell` each
-    line that the command would show.
+    `settings` go to the method, as `epochs=40`. Nothing is printed: `progress` gets the share done, and `tell` the
+    text that the command would show.
     """
     check_options(bits, method, seed, threads, settings)
     size = budget_bytes(budget, names)
@@ -72,15 +76,29 @@ def train(
             raise N2BError(f"{method} learns bits directly, so it has no floats to save")
     old = previous if previous is None or isinstance(previous, Model) else Model(previous)
 
-    loaded = load_graph(graph, ReadOptions(columns, bipartite, weight, format, directed, time, min_weight))
+    reading = ReadOptions(columns, bipartite, weight, format, directed, time, min_weight)
+    known = None
+    if old is not None:
+        check_continuable(old.file, bits, method)
+        known = known_graph(old.file.data())
+        reading = _like(known, reading)
+    elif add or allow_removals:
+        raise N2BError("--add and --allow-removals change an earlier model; name it with --from")
+
+    loaded = load_graph(graph, reading)
     tell(loaded.summary())
     for note in loaded.notes:
         tell(f"note: {note}")
-    check_budget(loaded.graph, size)
-    classes = None if labels is None else _classes(labels, loaded.graph, label_column, tell)
+    whole = loaded.graph
+    if known is not None and add:
+        whole = with_changes(known, loaded.graph)
+    elif known is not None and not allow_removals:
+        check_loss(known, whole)
+    check_budget(whole, size)
+    classes = None if labels is None else _classes(labels, whole, label_column, tell)
 
     trained = fit(
-        loaded.graph,
+        whole,
         bits=bits,
         method=method,
         seed=seed,
@@ -90,17 +108,24 @@ def train(
         progress=progress,
         **settings,
     )
-    whole = trained.model.file
-    cut = budgets.fit(whole, size, names, links)
+    uncut = trained.model.file
+    cut = budgets.fit(uncut, size, names, links)
     if save_floats is not None:
         write_file(save_floats, trained.floats_archive())
-    for note in budgets.describe(whole, cut):
-        tell(f"note: {note}")
-    for line in summary(cut):
-        tell(line)
-    if old is not None:
-        tell(update_summary(trained, old.nodes))
-    return trained.model if cut is whole else Model(cut.raw)
+    lines = [*(f"note: {note}" for note in budgets.describe(uncut, cut)), *summary(cut)]
+    if old is not None and known is not None:
+        lines += update_summary(old, known, known_graph(uncut.data()), trained)
+    tell("\n".join(lines))
+    return trained.model if cut is uncut else Model(cut.raw)
+
+
+def _like(known: Graph, reading: ReadOptions) -> ReadOptions:
+    """What the user leaves open follows the earlier model: a few new rows are too little to tell by."""
+    return replace(
+        reading,
+        bipartite=known.sides is not None if reading.bipartite is None else reading.bipartite,
+        directed=known.directed if reading.directed is None else reading.directed,
+    )
 
 
 def _classes(source: Any, graph: Graph, column: str | None, tell: Tell) -> Labels:

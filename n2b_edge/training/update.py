@@ -6,18 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from firmware_export.model.data import Head, ModelData
+from firmware_export.model.data import Head
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.graph.graph import Graph, Labels
-from n2b_edge.graph.renumber import renumbered
 from n2b_edge.graph.split import Split, linked, split_by
 from n2b_edge.head.calibrate import can_measure, measured_head
 from n2b_edge.head.references import references
 from n2b_edge.metrics.rivals import rival_notes
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, with_classes
+from n2b_edge.training.changes import aligned, known_graph
 from n2b_edge.training.fresh import MAX_HELD_OUT
 from n2b_edge.training.progress import part
 from n2b_edge.training.retouch import retouch
@@ -40,7 +40,7 @@ def train_update(
     old = file.data()
     if old.notes.get("method") == "refined":  # such as a walk length that labels chose
         options = replace(options, settings={**old.notes.get("settings", {}), **options.settings})
-    places, stored = _aligned(graph, old)
+    places, stored = aligned(graph, known_graph(old))
     assert old.links is not None
     indptr = np.pad(old.links.indptr, (0, stored.node_count - file.nodes), "edge")
     before = Graph(stored.names, indptr, old.links.indices)
@@ -65,31 +65,6 @@ def train_update(
     assert embedding.floats is not None
     in_graph_order = Embedding(embedding.codes[places], None, embedding.floats[places], embedding.losses)
     return Trained(Model(encode(data)), in_graph_order, order)
-
-
-def _aligned(graph: Graph, old: ModelData) -> tuple[NDArray[np.int32], Graph]:
-    """Each node's index, which is its old one if it had one, and the graph over all old and new indices."""
-    assert old.names is not None
-    if (graph.sides is None) != (old.sides is None):
-        option = "--no-bipartite" if old.sides is None else "--bipartite"
-        raise N2BError(f"of the earlier model and this graph, only one is bipartite; pass {option}, or train afresh")
-    keys = [
-        names if sides is None else list(zip(names, sides.tolist(), strict=True))
-        for names, sides in ((old.names, old.sides), (graph.names, graph.sides))
-    ]
-    known = {key: index for index, key in enumerate(keys[0])}
-    places = np.array([known.get(key, -1) for key in keys[1]], np.int32)
-    added = np.flatnonzero(places < 0)
-    if len(added) == graph.node_count:
-        raise N2BError(
-            "the graph shares no node with the earlier model; check the file and its columns, or train afresh"
-        )
-    sides = None
-    if old.sides is not None and graph.sides is not None:
-        added = added[np.argsort(graph.sides[added] != old.sides[-1], kind="stable")]  # one more run at most
-        sides = np.append(old.sides, graph.sides[added])
-    places[added] = len(old.names) + np.arange(len(added))
-    return places, renumbered(graph, places, [*old.names, *(graph.names[node] for node in added.tolist())], sides)
 
 
 def _hold_out_new_edges(graph: Graph, before: Graph, seed: int) -> Split:

@@ -68,7 +68,7 @@ def test_an_update_tells_what_became_of_the_nodes_and_names_a_command_that_works
     kept = [line for line in edges.read_text().splitlines() if "n599" not in line]
     edges.write_text("\n".join([*kept, "n1 late", "n2 late"]))
     said = cli("train", edges, "--from", "old model.n2b", "--save-floats", "rows.npz", cwd=edges.parent).stderr
-    assert "599 nodes kept, 1 added, 1 no longer in the graph" in said
+    assert "nodes: 599 kept, 1 added, 1 removed; links: 2 added" in said
     saved = np.load(edges.parent / "rows.npz")
     assert saved["names"][~saved["floats"].any(axis=1)].tolist() == ["n599"]
     cli(*shlex.split(said.split("next: n2b-edge ")[1]), cwd=edges.parent)

@@ -8,8 +8,13 @@ from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.split import random_split
 from n2b_edge.metrics.links import measure
 from n2b_edge.training.assemble import ByGraphIndex
+from n2b_edge.training.changes import known_graph, with_changes
 from n2b_edge.training.train import fit
 from tests.training.graphs import graph_of, planted, ratings
+
+
+def named_links(graph):
+    return {frozenset(graph.names[node] for node in link) for link in graph.links().tolist()}
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +65,7 @@ def test_a_node_that_has_gone_keeps_its_index_and_can_come_back(small):
 
 def test_a_user_and_an_item_of_one_name_stay_apart():
     old = n2b_edge.train(ratings())
-    model = n2b_edge.train(ratings(users=410, items=208), previous=old)
+    model = n2b_edge.train(ratings(users=410, items=208), previous=old, allow_removals=True)
     assert model.names[:600] == old.names
     assert (model.sides[:600] == old.sides).all()
     assert model.sides[600:].tolist() == [1] * 8 + [0] * 10
@@ -90,3 +95,34 @@ def test_what_cannot_continue_is_refused(small, graph, options, cause):
 def test_a_model_without_names_cannot_be_continued():
     with pytest.raises(N2BError, match="names and known links"):
         n2b_edge.train(planted(), previous=n2b_edge.train(planted(), names="hashed"))
+
+
+def test_only_the_latest_rows_are_refused_unless_they_are_added_or_the_removal_is_meant(small):
+    latest = [("n0", "n29"), ("n0", "late"), ("n1", "late")]
+    with pytest.raises(N2BError, match=r"lacks .* --add.* --allow-removals"):
+        n2b_edge.train(latest, previous=small)
+    added = known_graph(n2b_edge.train(latest, previous=small, add=True).file.data())
+    assert named_links(added) == named_links(planted()) | set(map(frozenset, latest))
+    stripped = known_graph(n2b_edge.train(latest, previous=small, allow_removals=True).file.data())
+    assert named_links(stripped) == set(map(frozenset, latest))
+
+
+def test_changes_are_matched_by_name_and_keep_their_direction():
+    def arcs(names, *pairs, **columns):
+        return Graph.from_edges(names, np.array(pairs), directed=True, **columns)
+
+    known = arcs("abc", (0, 1), (1, 0), (1, 2))
+    after = with_changes(known, arcs("dc", (0, 1), weights=np.array([5.0])), dropped=arcs("ba", (0, 1)))
+    assert [after.names[source] + after.names[target] for source, target in after.links()] == ["ab", "bc", "dc"]
+    assert set(after.weights) == {5}
+
+
+def test_an_update_lists_the_new_links_that_the_old_model_called_unusual():
+    edges = planted().edges()
+    old = n2b_edge.train(graph_of(edges[edges[:, 0] // 30 == edges[:, 1] // 30]))
+    rows = [(f"n{node}", f"n{other}") for node in range(20) for other in (node + 1, node + 300)]
+    said = []
+    n2b_edge.train(rows, previous=old, add=True, tell=said.append)
+    listed = {frozenset(line.split()) for line in said[-1].partition("least likely first:\n")[2].splitlines()}
+    assert listed == {frozenset(row) for row in rows if old.check(*row) == "unusual"}
+    assert len(listed) >= 15
