@@ -53,7 +53,7 @@ def widths(original: ModelFile, file: ModelFile) -> list[Option]:
     sizes = {head.bits: budgets.size_of(original, replace(cut, bits=head.bits)) for head in original.heads}
     sizes[file.bits] = file.size
     return [
-        Option(f"{head.bits} bits", head.bits, sizes[head.bits], head.quality and vars(head.quality))
+        Option(f"{head.bits} bits", head.bits, sizes[head.bits], vars(head.quality) if head.quality else None)
         for head in original.heads
     ]
 
