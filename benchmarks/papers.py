@@ -1,4 +1,4 @@
-"""Both papers' experiments, beside their figures: the tables of docs/reproduction.md.
+"""Both papers' experiments, beside their figures: what docs/papers.md sums up.
 
 python benchmarks/papers.py                                  # all parts
 python benchmarks/papers.py classes links --graphs ppi --seeds 2
@@ -17,7 +17,6 @@ PARTS = {
     "sensitivity": (first_paper.sensitivity, ("ppi",)),
     "convergence": (first_paper.convergence, ("ppi",)),
     "ratios": (first_paper.ratios, ("ppi", "dblp", "blogcatalog")),
-    "refined": (first_paper.refined, ("ppi", "dblp", "blogcatalog")),
     "hybrid": (second_paper.hybrid, second_paper.GRAPHS),
     "maps": (second_paper.maps, ("dblp-citations",)),
 }

@@ -10,9 +10,7 @@ from common import print_header, print_row
 from n2b_edge.embed.leiden_tree import Tree, leiden_tree
 from n2b_edge.embed.node2binary import iterate
 from n2b_edge.embed.settings import Node2BinarySettings
-from n2b_edge.metrics.classes import bit_features, f1_of_scores, fit_and_predict
-from n2b_edge.training.train import fit
-from reproduction.protocol import dataset, link_auc, link_split, macro_f1, some_labels, spread
+from reproduction.protocol import dataset, link_auc, link_split, macro_f1, spread
 
 GRAPHS = ("ppi", "dblp", "blogcatalog", "youtube")
 WIDTHS = (128, 512)
@@ -79,12 +77,12 @@ def last_codes(tree: Tree, bits: int, seed: int, settings: Node2BinarySettings) 
 
 
 def _against_published(task: Task, graphs: list[str], seeds: range) -> None:
-    print_header(task.measure, "bits", "ours", "paper", "difference", "within a point or better")
+    print_header(task.measure, "bits", "ours", "paper", "difference")
     for graph in graphs:
         for bits in WIDTHS:
             ours, theirs = task.scores(graph, bits, seeds), task.published[bits][GRAPHS.index(graph)]
             gap = np.mean(ours) - theirs
-            print_row(graph, bits, spread(ours), theirs, f"{gap:+.2f}", "yes" if gap >= -1 else "no")
+            print_row(graph, bits, spread(ours), theirs, f"{gap:+.2f}")
 
 
 def classes(graphs: list[str], seeds: range) -> None:
@@ -151,22 +149,3 @@ def ratios(graphs: list[str], seeds: range) -> None:
     for graph in graphs:
         codes = {seed: CLASSES.codes(graph, 512, seed) for seed in seeds}
         print_row(graph, *(spread([macro_f1(graph, codes[seed], seed, share) for seed in seeds]) for share in shares))
-
-
-def refined(graphs: list[str], seeds: range) -> None:
-    """The default method, trained with half of the labels and tested on the others."""
-    print_header("`refined`, 128 bits: macro-F1", "logistic regression on the bits", "the model's integer heads")
-    for graph in graphs:
-        print_row(graph, *map(spread, zip(*(_refined_f1(graph, seed) for seed in seeds), strict=True)))
-
-
-def _refined_f1(name: str, seed: int) -> tuple[float, float]:
-    graph, labels = dataset(name)
-    order = np.random.default_rng(seed).permutation(len(labels.nodes))
-    known, unseen = (some_labels(labels, rows) for rows in np.array_split(order, 2))
-    trained = fit(graph, bits=128, seed=seed, labels=known)
-    stored = np.argsort(trained.order)
-    features = bit_features(trained.model.codes[stored])
-    regression = fit_and_predict(features[known.nodes], known.membership, features[unseen.nodes])
-    heads = trained.model.class_logits(stored[unseen.nodes])
-    return f1_of_scores(regression, unseen.membership).macro, f1_of_scores(heads, unseen.membership).macro
