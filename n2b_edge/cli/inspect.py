@@ -27,5 +27,5 @@ def run(
 
     loaded = load_graph(graph, ReadOptions(columns, bipartite, weight, format, directed, time, min_weight))
     facts = describe(loaded, load_labels(labels, loaded.graph, label_column) if labels else None)
-    text = json.dumps(facts, indent=2) if as_json else as_text(facts)
+    text = json.dumps(facts, indent=2) if as_json else as_text(loaded, facts)
     sys.stdout.buffer.write(f"{text}\n".encode(errors="backslashreplace"))  # UTF-8, whatever the locale

@@ -1,136 +1,126 @@
-"""Which two columns of a table hold the nodes."""
+"""Which two columns of a table hold the nodes. They are taken only when no other reading is plausible."""
 
 import csv
 import re
-import shlex
 from collections.abc import Collection, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers import vocabulary
-from n2b_edge.readers.fields import Kind, shown
-from n2b_edge.readers.table import Column, Table
+from n2b_edge.readers import headings
+from n2b_edge.readers.faults import shown
+from n2b_edge.readers.options import Column
+from n2b_edge.readers.table import DATE, NUMBER, WHOLE, Table, holds
+
+# Shares of two columns' distinct values that both have. Weights and times meet a few ids by chance.
+CHANCE_OVERLAP = 0.05
+RIVAL_OVERLAP = 0.25
+RIVAL_LEAD = 1.25  # over the first two columns: in a small graph, weights may cover the ids as well as the ids do
+EPOCH = re.compile(r"1\d{9}(\d{3})?")  # seconds or milliseconds, from 2001 to 2033
 
 
 def parse_columns(columns: str | Sequence[Column] | None) -> list[Column]:
     if columns is None:
         return []
-    parts = [*next(csv.reader([columns], skipinitialspace=True))] if isinstance(columns, str) else [*columns]
+    parts: list[Column] = [*(next(csv.reader(columns.splitlines()), []) if isinstance(columns, str) else columns)]
     if len(parts) != 2:
         raise N2BError(f"--columns takes two names or numbers, as in source,target or 1,3, not {shown(str(columns))}")
-    return list(parts)
+    return parts
 
 
 def node_columns(table: Table, asked: Sequence[Column], taken: Collection[int] = ()) -> tuple[int, int]:
     """`taken` are the columns that hold something else."""
     if asked:
         first, second = map(table.find, asked)
-        if first == second:
-            raise N2BError(f"--columns names the same column twice\n{table.overview()}")
+        if first == second or first in taken or second in taken:
+            raise N2BError(f"the options name one column twice\n{table.overview()}")
         return first, second
-    header = table.header or []
-    ends = vocabulary.find_ends(header, vocabulary.SURE_ENDS)
-    if ends and not _is_period(table, ends[0]):
+    ends = headings.find_pair(table.header or [], headings.SURE_ENDS)
+    if ends and not set(ends) & set(taken) and not (table.width > 3 and holds(table.values(ends[0]), DATE)):
         return ends
-    free = [index for index in range(table.width) if index not in taken]
-    likely = [index for index in free if not _holds_no_nodes(table, index)]
-    for named in (
-        vocabulary.find_ends(header, vocabulary.OTHER_ENDS),
-        vocabulary.find_twins(header),
-        vocabulary.find_two_kinds(header),
-    ):
-        # Further along, such a pair may only describe the link, as `start` and `end` do.
-        if (
-            named
-            and not _is_period(table, named[0])
-            and (set(named) == set(likely[:2]) or not _are_related(table, *likely[:2]))
-        ):
-            return named
-    if len(likely) < 2 and table.width == 2 == len(free) and not any(_is_measure(name) for name in header):
-        return 0, 1
-    if len(likely) < 2:
-        raise N2BError(f"{table.name} does not seem to have two columns of nodes; if it has, {_ask(table, free)}")
-    if not _first_is_in_doubt(table, likely) and (len(likely) == 2 or _first_two_will_do(table, likely)):
-        return likely[0], likely[1]
-    raise N2BError(f"cannot tell which two columns of {table.name} hold the nodes; {_ask(table, likely)}")
+    free = [index for index in range(min(table.width, 64)) if index not in taken and _may_hold_nodes(table, index)]
+    if len(free) > 1 and (ends := _headed_pair(table, free)):
+        return ends
+    if len(free) == 2 or (len(free) > 2 and _first_two_stand_out(table, free)):
+        return free[0], free[1]
+    raise unclear(table, " (or --format matrix if it is one)" * holds(table.values(table.width - 1), NUMBER))
 
 
-def _first_is_in_doubt(table: Table, likely: Sequence[int]) -> bool:
-    """Whether a first column that was passed over may hold nodes after all, as in `id,parent,team`."""
-    if not table.header or 0 in likely or _is_measure(table.header[0]) or table.kinds[0] is Kind.EMPTY:
-        return False
-    has_role = vocabulary.subject(table.header[likely[0]]) in vocabulary.ROLES
-    return has_role or (table.kinds[0] is Kind.TEXT and table.kinds[likely[0]] is not Kind.TEXT)
+def unclear(table: Table, alternative: str = "") -> N2BError:
+    remedy = f"name them with --columns A,B, by heading or number{alternative}"
+    return N2BError(f"cannot tell which two columns of {table.name} hold the nodes; {remedy}\n{table.overview()}")
 
 
-def _is_row_number(table: Table, index: int) -> bool:
+def _may_hold_nodes(table: Table, index: int) -> bool:
     values = table.values(index)
-    if table.kinds[index] is not Kind.INTEGER or not all(value.isdecimal() and len(value) < 19 for value in values):
+    if table.header and headings.ends_in(table.header[index], headings.MEASURES):
         return False
-    return all(int(after) == int(before) + 1 for before, after in pairwise(values))
-
-
-def _is_period(table: Table, index: int) -> bool:
-    """`from` and `to` may be dates."""
-    return table.width > 3 and table.kinds[index] is Kind.DATE
-
-
-def _is_measure(name: str) -> bool:
-    return bool(vocabulary.MEASURES.intersection(vocabulary.words(name)[-1:]))
-
-
-def _holds_no_nodes(table: Table, index: int) -> bool:
     if table.width == 2:
-        return bool(table.header and _is_measure(table.header[index]))
-    values = set(table.values(index))
-    if table.kinds[index] is Kind.EMPTY and index != 0:
         return True
-    if len(values) == 1 and re.fullmatch(r"[-<>=→]*", min(values)):  # ann -> bob
-        return True
-    if not table.header or not any(table.header[:2]):
+    if table.header and re.fullmatch(r"|index|Unnamed: 0.*", table.header[index]) and any(table.header[index + 1 :]):
+        return not holds(values, WHOLE) and any(values)  # row numbers, as R and pandas write them
+    if table.header and table.header[index].lower() == "id" and holds(values, WHOLE):  # the link's, beside two names
+        return sum(not holds(table.values(other), NUMBER) for other in range(table.width)) != 2
+    # An empty column, an arrow between the nodes, networkx's attributes, or dates.
+    nothing = all(re.fullmatch(r"[-<>=→]*|\{.*\}", value) for value in values) and (index > 0 or not table.header)
+    return not nothing and not holds(values, DATE)
+
+
+def _headed_pair(table: Table, free: list[int]) -> tuple[int, int] | None:
+    """The first two, after any `id`, if they are headed as a pair and no other column is headed as nodes."""
+    if not table.header:
+        return None
+    free = free[1:] if len(free) > 2 and table.header[free[0]].lower() == "id" else free
+    names = [table.header[index] for index in free]
+    order = headings.named_pair(names[:2])
+    if not order or any(headings.subject(name) in headings.PEOPLE + headings.THINGS for name in names[2:]):
+        return None
+    return None if headings.find_pair(names[2:], headings.ROLES) else (free[order[0]], free[order[1]])
+
+
+def _first_two_stand_out(table: Table, free: list[int]) -> bool:
+    """Whether the values fit `u v`, then a weight, a time or a remark, and no other pair of columns."""
+    numeric = [holds(table.values(index), NUMBER) for index in free]
+    if numeric[0] != numeric[1] or (numeric[0] and not all(holds(table.values(index), WHOLE) for index in free[:2])):
         return False
-    name = table.header[index]
-    numbering = set(vocabulary.words(name)) - {"0"} <= vocabulary.ROW_NUMBERS and len(values) == len(table.sample)
-    if _is_measure(name) or _is_period(table, index):
+    if not numeric[0] and all(numeric[2:]):
         return True
-    return (index == 0 and not name) or (numbering and not _are_related(table, index, index + 1))
+    if numeric[0] and len(free) > 4:
+        return False
+    columns = next(table.batches(free)).columns
+    distinct = [pc.unique(values.cast(pa.string())) for values in columns]
+    sizes = [len(values) for values in distinct]
+
+    def overlap(one: int, other: int) -> float:
+        shared = pc.is_in(distinct[one], value_set=distinct[other]).true_count
+        return shared / (sizes[one] + sizes[other] - shared)
+
+    own = overlap(0, 1)
+    for one, other in list(combinations(range(len(free)), 2))[1:]:
+        if not numeric[other]:  # more names: `a likes b`, or `time a b role role`
+            if own < CHANCE_OVERLAP or (one < 2 and overlap(one, other) > own):
+                return False
+            continue
+        # `time a b`, or `a relation b` with few relations. A copy of a column is no partner for it.
+        may_pair = numeric[0] and (one == 1 or (one == 0 and 4 * sizes[1] <= sizes[other]))
+        if may_pair and overlap(one, other) > max(RIVAL_OVERLAP, RIVAL_LEAD * own) and columns[one] != columns[other]:
+            return False
+    if max(sizes[:2]) <= 2 < len(table.sample) // 2:  # a table of flags
+        return False
+    return not (numeric[0] and own < CHANCE_OVERLAP and _starts_with_clock(table, free, sizes))
 
 
-def _overlap(table: Table, first: int, second: int) -> float:
-    one, other = set(table.values(first)) - {""}, set(table.values(second)) - {""}
-    return len(one & other) / max(1, len(one | other))
+def _starts_with_clock(table: Table, free: list[int], sizes: list[int]) -> bool:
+    """Whether the first column may be a time or a row number, before two kinds of node that share no id."""
+    first, second, third = (table.values(index) for index in free[:3])
 
+    def rises(values: list[str]) -> bool:
+        return bool((np.diff([float(value) for value in values if WHOLE.fullmatch(value)]) >= 0).all())
 
-def _are_related(table: Table, *pair: int) -> bool:
-    """Whether two columns of text draw on the same names."""
-    return len(pair) == 2 and table.kinds[pair[0]] is Kind.TEXT and _overlap(table, *pair) > 0.05
-
-
-def _first_two_will_do(table: Table, likely: Sequence[int]) -> bool:
-    first, second, third = likely[:3]
-    if table.kinds[first] is not table.kinds[second]:
-        return _overlap(table, first, second) > 0.05 and _overlap(table, first, second) >= _overlap(table, first, third)
-    if not table.header and table.kinds[first] is not Kind.TEXT:
-        # By convention `u v weight time`, unless a row number or a time comes first.
-        numbered = len(table.sample) > 9 and _is_row_number(table, first)
-        apart = len(set(table.values(first))) > 2 and not _overlap(table, first, second)
-        return not ((numbered or apart) and _overlap(table, second, third) > 0.3 and not _is_row_number(table, third))
-    best = max(_overlap(table, *pair) for pair in _comparable(table, likely) or [(first, second)])
-    return _overlap(table, first, second) >= best / 4
-
-
-def _comparable(table: Table, columns: Sequence[int]) -> list[tuple[int, int]]:
-    """Pairs of columns of one kind, apart from those with a few values, such as flags."""
-    varied = [index for index in columns[:20] if len(set(table.values(index))) > min(2, len(table.sample) // 2)]
-    pairs = [(a, b) for a, b in combinations(varied, 2) if table.kinds[a] is table.kinds[b]]
-    wordy = table.kinds[columns[0]] is Kind.TEXT
-    return [pair for pair in pairs if table.kinds[pair[0]] is Kind.TEXT or not wordy]
-
-
-def _ask(table: Table, columns: Sequence[int]) -> str:
-    pairs = [pair for pair in (_comparable(table, columns) if columns else []) if _overlap(table, *pair)]
-    best = max(pairs, key=lambda pair: _overlap(table, *pair), default=(0, 1))
-    names = [table.title(index) if table.width > 1 else str(index + 1) for index in best]
-    if not all(name.isprintable() and "," not in name for name in names):
-        names = [str(index + 1) for index in best]
-    return f"name them, as in --columns {shlex.quote(','.join(names))}\n{table.overview()}"
+    if holds(first, EPOCH):
+        return not holds(second, EPOCH)
+    varied = holds(third, WHOLE) and not holds(third, EPOCH) and 10 < sizes[2] <= sizes[0]  # ratings go up to 10
+    return varied and sizes[0] >= sizes[1] and rises(first) and not rises(third)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from n2b_edge.readers.fields import shown
+from n2b_edge.readers.faults import counted, printable, shown
 from n2b_edge.readers.labels import LoadedLabels
-from n2b_edge.readers.read import LoadedGraph, counted, dropped, printable
+from n2b_edge.readers.read import LoadedGraph, losses
 from n2b_edge.readers.sides import components
 
 
@@ -21,6 +21,8 @@ def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[st
         "columns": loaded.columns,
         "nodes": graph.node_count,
         "edges": graph.edge_count,
+        "arcs": graph.link_count if graph.directed else loaded.arcs,
+        "directed": graph.directed,
         "first_names": list(graph.names[:3]),
         "isolated_nodes": int(np.count_nonzero(graph.degrees == 0)),
         "largest_degree": int(graph.degrees.max(initial=0)),
@@ -30,13 +32,15 @@ def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[st
         "sides": loaded.side_sizes(),
         "bipartite_because": loaded.bipartite,
         "weights": _range(graph.weights),
-        "times": _range(graph.times),
+        "times": _range(graph.history.times if graph.history else None),
         "listed_edges": loaded.listed,
         "self_loops": loaded.loops,
         "repeats": loaded.repeats,
         "zero_weights": loaded.weightless,
+        "below_min_weight": loaded.too_light,
+        "skipped_rows": {kind.replace("|", ""): count for kind, count in loaded.skipped.items()},
         "ignored_columns": list(loaded.ignored),
-        "notes": list(loaded.notes),
+        "notes": [*loaded.notes, *filter(None, [loaded.direction_hint()])],
     }
     if labels:
         membership = labels.labels.membership
@@ -51,8 +55,8 @@ def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[st
     return facts
 
 
-def as_text(facts: dict[str, Any]) -> str:
-    return "\n".join(f"{heading:<12}{text}" for heading, text in _lines(facts))
+def as_text(loaded: LoadedGraph, facts: dict[str, Any]) -> str:
+    return "\n".join(f"{heading:<12}{text}" for heading, text in _lines(loaded, facts))
 
 
 def _range(values: NDArray[np.floating] | None) -> list[float] | None:
@@ -63,13 +67,15 @@ def _some(texts: Sequence[str], most: int = 8) -> str:
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
-def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _lines(loaded: LoadedGraph, facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "format", facts["format"]
     if facts["columns"]:
         yield "columns", " and ".join(map(printable, facts["columns"]))
     names = f", such as {', '.join(map(shown, facts['first_names']))}" if facts["nodes"] else ""
     yield "nodes", f"{facts['nodes']:,}{names}"
     yield "edges", "{edges:,} of {listed_edges:,} listed; at most {largest_degree:,} a node".format_map(facts)
+    if facts["directed"]:
+        yield "arcs", f"{facts['arcs']:,}; {counted(facts['arcs'] - facts['edges'], 'edge')} both ways"
     alone = f"; {counted(facts['isolated_nodes'], 'node')} with no edge" if facts["isolated_nodes"] else ""
     yield "components", f"{facts['components']:,}; the largest has {counted(facts['largest_component'], 'node')}{alone}"
     sides = "{sides[0]:,} and {sides[1]:,} nodes: {bipartite_because}"
@@ -77,9 +83,14 @@ def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for measure in "weights", "times":
         if facts[measure]:
             yield measure, "{:.15g} to {:.15g}".format(*facts[measure])
-    yield "dropped", dropped(facts["self_loops"], facts["repeats"], facts["zero_weights"]) or "nothing"
+    yield "dropped", losses(loaded.dropped) or "nothing"
+    if loaded.skipped:
+        yield "skipped", losses(loaded.skipped)
     unused = [printable(name) for name in facts["ignored_columns"]]
-    yield "ignored", f"direction; column{'s' * (len(unused) > 1)} {_some(unused)}" if unused else "direction"
+    ignored = ["direction"] * (not facts["directed"]) + [f"column{'s' * (len(unused) > 1)} {_some(unused)}"] * bool(
+        unused
+    )
+    yield "ignored", "; ".join(ignored) or "nothing"
     for note in facts["notes"]:
         yield "note", note
     if "labels" in facts:

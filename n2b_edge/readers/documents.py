@@ -1,30 +1,34 @@
 """GraphML, GML, Pajek, GEXF and node-link JSON.
 
-igraph and networkx parse them. Each reader here first rewrites whatever its parser would refuse or quietly change.
+igraph parses the first three. Each of their readers first rewrites whatever it would refuse or quietly change.
 """
 
 import html
-import io
 import json
 import re
 import tempfile
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from firmware_export.errors import N2BError
+from n2b_edge.readers.edge_list import read_table
 from n2b_edge.readers.faults import parsing
-from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.listing import Listing, Request
+from n2b_edge.readers.frames import MemoryTable
+from n2b_edge.readers.limits import check_claim
+from n2b_edge.readers.listing import Listing
 from n2b_edge.readers.names import checked_names, name_of
-from n2b_edge.readers.networks import Network, by_attribute, read_igraph, read_network, read_networkx
+from n2b_edge.readers.networks import Network, by_attribute, of_igraph, read_network
+from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.stream import Input
 
-GEXF_NAMESPACE = b"http://www.gexf.net/1.2draft"
 # Comments and strings are matched too, so that nothing inside them is taken for a key.
 GML_NAMES = re.compile(r'(?m)^#.*|"[^"]*"|\b(id|source|target|label|name)(\s+)("[^"]*"|[^\s\[\]]+)')
 
 
-def read_graphml(source: Input, request: Request) -> Listing:
-    data = source.raw().lstrip()
+def read_graphml(source: Input, options: ReadOptions) -> Listing:
+    data = _xml(source)
     if len(re.findall(rb"<(?:\w+:)?graph[\s>]", data)) > 1 or b"<hyperedge" in data:  # igraph would skip them
         raise N2BError(f"{source.name} has several or nested graphs, or hyperedges; export it as one flat graph")
     # igraph knows GraphML only by its namespace, which files written by hand often leave out.
@@ -32,13 +36,41 @@ def read_graphml(source: Input, request: Request) -> Listing:
     # It holds every number as a double, which rounds long ids, and lets an attribute called id hide the real one.
     data = re.sub(rb"""\battr\.type=["']\w+["']""", b'attr.type="string"', data)
     data = re.sub(rb"""\battr\.name=["']id["']""", b'attr.name="Id"', data)
+    # It skips a key that is for all elements, as one is by default, and takes no notice of an edge's own direction.
+    data = re.sub(rb"(?s)<key\b([^>]*?)(/>|>.*?</key>)", _for_nodes_and_edges, data)
+    default = re.search(rb"\sedgedefault=.(\w)", data)
+    directed = default[1] == b"d" if default else None
+    mixed = re.search(rb"\sdirected=", data)
+    data = re.sub(rb"(?<=\sedgedefault=.)un", b"", data, count=1) if mixed else data  # to keep each edge's order
     graph = _parse_with_igraph(source.name, data, "GraphML")
     if graph.vcount():  # it leaves each & of an id escaped
         graph.vs["id"] = [name.replace("&#38;", "&") for name in graph.vs["id"]]
-    return read_igraph(source.name, graph, request, "GraphML")
+    network = replace(of_igraph(graph), directed=directed)
+    if mixed:
+        own = [re.search(rb"\sdirected=.(\w)", tag) for tag in re.findall(rb"<(?:\w+:)?edge\s[^>]*", data)]
+        network = _mixed(network, [found[1] in b"f0" if found else not network.directed for found in own])
+    return read_network(source.name, network, options, "GraphML")
 
 
-def read_gml(source: Input, request: Request) -> Listing:
+def _for_nodes_and_edges(key: re.Match[bytes]) -> bytes:
+    attributes = re.sub(rb"""\sfor=["']all["']""", b"", key[1])
+    if re.search(rb"\sfor=", attributes):
+        return key[0]
+    return b"".join(b'<key for="%s"%s%s' % (kind, attributes, key[2]) for kind in (b"graph", b"node", b"edge"))
+
+
+def _xml(source: Input) -> bytes:
+    if b"<!ENTITY" in (data := source.raw().lstrip()):  # a few lines of them can stand for gigabytes, or another file
+        raise N2BError(f"{source.name} defines XML entities; export it without them")
+    return data
+
+
+def _mixed(network: Network, two_way: list[bool]) -> Network:
+    """Directed if any edge is."""
+    return replace(network, directed=not all(two_way), two_way=two_way)
+
+
+def read_gml(source: Input, options: ReadOptions) -> Listing:
     """igraph takes only numbers for ids, rounds long ones, and decodes only five entities."""
     numbers: dict[str, int] = {}
 
@@ -58,47 +90,79 @@ def read_gml(source: Input, request: Request) -> Listing:
     graph, ids = _parse_with_igraph(source.name, text.encode(), "GML"), list(numbers)
     if "id" in graph.vs.attributes():
         graph.vs["id"] = [name_of(number) and html.unescape(ids[int(number)]) for number in graph.vs["id"]]
-    return read_igraph(source.name, graph, request, "GML")
+    return read_network(source.name, of_igraph(graph), options, "GML")
 
 
-def read_pajek(source: Input, request: Request) -> Listing:
+def read_pajek(source: Input, options: ReadOptions) -> Listing:
+    """igraph gives a whole file one direction, so its sections of arcs and of edges are parsed apart."""
     text = source.text()
     for size in re.findall(rb"(?im)^[ \t]*\*vertices\s+(\d{1,30})", text):  # igraph allocates what this line says
-        check_size(source.name, nodes=int(size))
+        check_claim(source.name, int(size), len(text))
     if len(re.findall(rb"(?im)^[ \t]*\*network\b", text)) > 1:
         raise N2BError(f"{source.name} is a Pajek project with several networks; save one of them as a .net file")
     text = re.split(rb"(?im)^[ \t]*\*(?:partition|vector|permutation|cluster|hierarchy)\b", text)[0]
     text = re.sub(rb"(?im)^([ \t]*\*(?:arcs|edges)\w*)[ \t]+:.*", rb"\1", text)  # the name of a relation
+    text = re.sub(rb"(?m)^[ \t]*\d+:[ \t]", b"", text)  # its number
     text = re.sub(rb"(?m)^[ \t]*\n", b"%\n", text)  # igraph takes a blank line for the end of the file
-    return read_igraph(source.name, _parse_with_igraph(source.name, text, "Pajek"), request, "Pajek")
+    vertices, *sections = re.split(rb"(?im)^(?=[ \t]*\*(?:arcs|edges|matrix))", text)
+    kinds = [
+        b"".join(part for part in sections if (b"*edges" in part[:99].lower()) == edges) for edges in (True, False)
+    ]
+    parts = [vertices + kind for kind in kinds if re.search(rb"(?m)^[ \t]*\d", kind)] or [vertices]
+    graphs = [_parse_with_igraph(source.name, part, "Pajek") for part in parts]
+    network = of_igraph(graphs[0], first=1)
+    if len(graphs) > 1:
+        links = by_attribute([edge.attributes() for graph in graphs for edge in graph.es])
+        network = replace(network, pairs=[*network.pairs, *graphs[1].get_edgelist()], links=links)
+        network = _mixed(network, [True] * graphs[0].ecount() + [False] * graphs[1].ecount())
+    return read_network(source.name, network, options, "Pajek")
 
 
 def _parse_with_igraph(source: str, data: bytes, format: str) -> Any:
     import igraph
 
-    with tempfile.NamedTemporaryFile() as file:  # its readers need a file of the operating system's
-        file.write(data)
-        file.flush()
+    with tempfile.TemporaryDirectory() as folder:  # its readers need a file of the operating system's
+        Path(folder, "graph").write_bytes(data)
         with parsing(source, format):
-            return getattr(igraph.Graph, f"Read_{format}")(file.name)
+            return getattr(igraph.Graph, f"Read_{format}")(str(Path(folder, "graph")))
 
 
-def read_gexf(source: Input, request: Request) -> Listing:
-    import networkx
-
-    # networkx knows only some versions' namespaces, and refuses an edge whose direction is not the graph's.
-    data = re.sub(rb"(?<=[\"'])https?://(?:www\.)?gexf\.net/1\.\d(?:draft)?", GEXF_NAMESPACE, source.raw().lstrip())
-    data = re.sub(rb"""(<edge\s[^>]*?)\btype=["'](?:directed|undirected|mutual)["']""", rb"\1", data)
+def read_gexf(source: Input, options: ReadOptions) -> Listing:
+    """Only nodes, edges and their attributes are looked at, so every version reads alike."""
     with parsing(source.name, "GEXF"):
-        graph = networkx.read_gexf(io.BytesIO(data))
-    return read_networkx(source.name, graph, request, "GEXF")
+        (graph,) = ElementTree.fromstring(_xml(source)).iterfind("{*}graph")
+        records = {}
+        for kind in "node", "edge":
+            declared = graph.findall(f"{{*}}attributes[@class='{kind}']/{{*}}attribute")
+            titles = {each.get("id"): each.get("title") for each in declared}
+            defaults = {each.get("title"): text for each in declared if (text := each.findtext("{*}default"))}
+            records[kind] = [
+                defaults
+                | {titles.get(key := value.get("for"), key): value.get("value") for value in _values(element)}
+                | element.attrib
+                for element in graph.iterfind(f".//{{*}}{kind}")
+            ]
+        nodes, links = by_attribute(records["node"]), by_attribute(records["edge"])
+        ids = checked_names(source.name, nodes.get("id", []))
+        index = {name: position for position, name in enumerate(ids)}
+        ends = zip(links.pop("source", []), links.pop("target", []), strict=True)
+        pairs = [(index[first], index[second]) for first, second in ends]
+    default = graph.get("defaultedgetype", "undirected")
+    two_way = [(kind or default) != "directed" for kind in links.pop("type", [None] * len(pairs))]
+    return read_network(source.name, _mixed(Network(ids, pairs, nodes, links, None), two_way), options, "GEXF")
 
 
-def read_node_link(source: Input, request: Request) -> Listing:
+def _values(element: ElementTree.Element) -> list[ElementTree.Element]:
+    return [value for child in element if child.tag.endswith("attvalues") for value in child]
+
+
+def read_node_link(source: Input, options: ReadOptions) -> Listing:
     """JSON as d3 and networkx write it. Links give their nodes' ids or, if those have none, names or positions."""
-    text = source.text()
     with parsing(source.name, "node-link JSON"):
-        document = json.loads(text)
+        document = json.loads(source.raw())
+        if isinstance(document, list) and all(isinstance(record, dict) for record in document):
+            columns = by_attribute(document)
+            return read_table(MemoryTable(source.name, list(columns.values()), list(columns)), options, "JSON")
         if not isinstance(document, dict) or "nodes" not in document or not {"links", "edges"} & document.keys():
             raise N2BError(f'{source.name} is JSON without "nodes" and "links"; save the links as CSV')
         listed = document["links" if "links" in document else "edges"]
@@ -111,4 +175,5 @@ def read_node_link(source: Input, request: Request) -> Listing:
         index = {name: position for position, name in enumerate(checked_names(source.name, keys))}
         pairs = [(index[name_of(first)], index[name_of(second)]) for first, second in ends]
     links = {key: values for key, values in links.items() if key not in ("source", "target")}
-    return read_network(source.name, Network(positions, pairs, nodes, links), request, "node-link JSON", renamed=True)
+    directed = document["directed"] if isinstance(document.get("directed"), bool) else None
+    return read_network(source.name, Network(positions, pairs, nodes, links, directed), options, "node-link JSON")

@@ -2,137 +2,169 @@
 
 import re
 import shlex
+from bisect import bisect_right
+from collections import Counter
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.columns import node_columns
-from n2b_edge.readers.dialect import DELIMITERS
-from n2b_edge.readers.fields import Kind, kind_of, shown
-from n2b_edge.readers.grid import read_grid
+from n2b_edge.readers import headings
+from n2b_edge.readers.arrow import from_numpy, from_strings, text_buffers
+from n2b_edge.readers.columns import node_columns, parse_columns
+from n2b_edge.readers.delimited import BLANKS, SEPARATORS
+from n2b_edge.readers.faults import shown
+from n2b_edge.readers.files import TABLES, open_table
+from n2b_edge.readers.grid import is_grid, read_grid
 from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.listing import Listing, Request
-from n2b_edge.readers.names import compact, index_names
+from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.measures import Measures
+from n2b_edge.readers.names import compact, index_names, without_points
+from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.sides import separate
 from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table
+from n2b_edge.readers.table import NUMBER, Batch, Table, holds, is_word
 from n2b_edge.readers.text_table import TextTable
-from n2b_edge.readers.values import read_times, read_weights
+
+STYLES = ("headerless", "comments", "matrix", *SEPARATORS)  # words of --format that say how to read a table
+UNITS_OR_TOTAL = re.compile(r"(?i)[(\[].*[)\]]|:?-+:?|(grand )?(totals?|sum):?")
 
 
-def read_text(source: Input, request: Request, headerless: bool = False) -> Listing:
-    named = [name for name in (*request.columns, request.weight, request.time) if name is not None]
-    table = TextTable(source, named=named, headerless=headerless)
-    table.uneven = bool(request.columns) and not table.header
-    if not table.sample:
-        raise N2BError(f"{source.name} has no links; each row should name two nodes")
-    if not request.columns and (grid := read_grid(table, request)):
-        return grid
-    if table.width == 1:
+def read_file(source: Input, options: ReadOptions, format: str) -> Listing:
+    style = (options.format or "").split(",")
+    table = open_table(
+        source,
+        format,
+        None if "headerless" in style else headings.looks_like_header,
+        [name for name in (*parse_columns(options.columns), options.weight, options.time) if name is not None],
+        separator=next((SEPARATORS[word] for word in style if word in SEPARATORS), None),
+        comments="comments" in style,
+        uneven=options.columns is not None,
+    )
+    if not isinstance(table, TextTable):
+        return read_table(table, options, TABLES[format])
+    if table.width == 1 and table.sample:
         fault = f"only one field in {shown(table.sample[0][0])}; put a comma, a tab or a space between two names"
-        raise N2BError(f"{source.name}, line {table.first_line}: {fault}")
-    if table.doubt:
-        first = ",".join(table.sample[0][index] for index in node_columns(table, request.columns))
-        raise N2BError(
-            f"{source.name}, line {table.first_line}: cannot tell whether {shown(first)} is a header or a link\n"
-            f"pass --columns {shlex.quote(first) if first.isprintable() else 'A,B'} if it is a header, "
-            "or --format headerless if it is a link"
-        )
-    if all(re.fullmatch(r"\([^()]*|\[[^][]*", row[0]) for row in table.sample):
-        raise N2BError(f"{source.name}, line {table.first_line}: each row is in brackets; remove them")
-    listing = read_table(table, request, f"text separated by {DELIMITERS.get(table.dialect.delimiter, 'a mark')}")
-    _check_ends(table, listing)
-    if not table.header and not headerless:
-        listing = _without_size_row(listing)
+        raise N2BError(f"{table.where(next(table.rows()).line)}: {fault}")
+    if table.ragged:  # a row of another width says more than any doubt about the columns
+        next(table.batches([0]))
+    separated = next(f" separated by {name}" for name, mark in SEPARATORS.items() if mark == table.separator)
+    listing = read_table(table, options, TABLES[format] + separated * (format == "table"))
+    if listing.columns and "headerless" not in style and not listing.too_light:
+        _check_outer_rows(table, listing)
+    if table.header and table.width == 2 and not options.columns and {*table.header} <= {*chain(*table.sample)}:
+        remedy = f"pass --columns {shlex.quote(','.join(table.header))} for a header, or --format headerless for a link"
+        raise N2BError(f"{table.name}: cannot tell whether the first row is a header or a link\n{remedy}")
     return listing
 
 
-def read_konect(source: Input, request: Request) -> Listing:
-    """`% bip` on the first line says that each column has its own ids. Columns 3 and 4 are weight and time."""
-    table = TextTable(source, headerless=True, delimiter=" ")
-    table.uneven = True
+def read_konect(source: Input, options: ReadOptions) -> Listing:
+    """The first line says `% sym`, `% asym` or `% bip`. Columns 3 and 4 are weight and time."""
+    kind = found[1] if (found := re.match(rb"%\s*(\w+)", source.head)) else None
+    table = TextTable(source, None, separator=BLANKS, comments=True, uneven=True)
     table.header = ["", "", "weight", "time", *[""] * table.width][: table.width]
-    listing = read_table(table, request, "KONECT")
-    two_kinds = re.match(r"%\s*bip\b", source.sample[0]) and request.bipartite is not False
-    return separate(listing) if two_kinds else listing
+    listing = read_table(table, replace(options, columns=options.columns or "1,2"), "KONECT")
+    listing = replace(listing, directed={b"asym": True, b"sym": False}.get(kind or b""))
+    return separate(listing) if kind == b"bip" and options.bipartite is not False else listing
 
 
-def read_table(table: Table, request: Request, format: str) -> Listing:
-    if not table.sample:
+def read_table(table: Table, options: ReadOptions, format: str) -> Listing:
+    if not table.sample or table.width < 2:
         raise N2BError(f"{table.name} has no links; each row should name two nodes")
-    weight, time = (None if name is None else table.find(name) for name in (request.weight, request.time))
-    measures = [index for index in (weight, time) if index is not None]
-    ends = node_columns(table, request.columns, measures)
-    if set(ends) & set(measures):
-        raise N2BError(f"a column of nodes cannot also be the weight or the time\n{table.overview()}")
-    _check_spelling_of_numbers(table, ends)
-    sources: list[pa.Array] = []
-    targets: list[pa.Array] = []
-    weights, times, rows = [], [], 0
-    for batch in table.batches([*ends, *measures]):
-        rows += len(batch.columns[0])
-        check_size(table.name, edges=rows)
-        sources.append(compact(batch.columns[0], batch.where))
-        targets.append(compact(batch.columns[1], batch.where))
-        if weight is not None:
-            weights.append(read_weights(batch.columns[2], batch.where))
-        if time is not None:
-            times.append(read_times(batch.columns[-1], batch.where))
-    sources += targets
-    targets.clear()
-    names, indices, merged = index_names(table.name, sources)
-    unused = [index for index in range(table.width) if index not in (*ends, *measures)]
-    return Listing(
-        format,
-        names,
-        indices.reshape(2, -1).T,
-        np.concatenate(weights) if weights else None,
-        np.concatenate(times) if times else None,
-        columns=(table.title(ends[0]), table.title(ends[1])),
-        ignored=[table.title(index) for index in unused if table.kinds[index] is not Kind.EMPTY],
-        notes=[*table.notes, *[f"names merged with one that differs only in its Unicode form: {merged:,}"][:merged]],
+    if is_grid(table, options):
+        return read_grid(table, options)
+    keys = {}  # networkx ends each row with a dictionary of attributes
+    if not table.header and table.sample[0][-1].startswith("{"):
+        keys = {name: key for name in ("weight", "time") if is_word(key := str(getattr(options, name) or ""))}
+        options = replace(options, **dict.fromkeys(keys, table.width))  # type: ignore[arg-type]
+    taken = [table.find(name) for name in (options.weight, options.time) if name is not None]
+    ends = node_columns(table, parse_columns(options.columns), taken)
+    measures = Measures.choose(table, options, ends)
+    if len(keys) > 1:
+        raise N2BError(f"{table.name} has its attributes in dictionaries; save the weight and the time as columns")
+
+    parts: list[list[pa.Array]] = [[] for _ in (*ends, *measures.wanted)]
+    starts, places, skipped = [0], [], Counter[str]()
+    for batch in map(_with_nodes, table.batches([*ends, *measures.wanted])):
+        for position, values in enumerate(batch.columns):
+            named = position < len(ends)
+            parts[position].append(compact(values, table, batch.places) if named else values)
+        starts.append(starts[-1] + len(batch.places))
+        places.append(batch.places)
+        skipped += batch.skipped
+        check_size(table.name, edges=starts[-1])
+    if not starts[-1]:
+        raise N2BError(f"{table.name} has no links; each row should name two nodes")
+
+    def where(row: int) -> str:
+        return table.where(places[at := bisect_right(starts, row) - 1][row - starts[at]])
+
+    columns = {index: _joined(chunks) for index, chunks in zip(measures.wanted, parts[2:], strict=True)}
+    for name, key in keys.items():
+        columns[table.width - 1] = _attribute(table, columns[table.width - 1], key, absent="1" * (name == "weight"))
+    both = without_points(parts[0]) + without_points(parts[1])
+    parts.clear()
+    names, indices, merged = index_names(table.name, both)
+    notes = [f"names merged with one that differs only in its Unicode form: {merged:,}"] * bool(merged)
+    titles = table.title(ends[0]), table.title(ends[1])
+    listing = Listing(format, names, indices.reshape(2, -1).T, columns=titles, skipped=skipped, notes=notes)
+    listing = measures.apply(listing, columns, where)
+    if listing.too_light:  # as if those rows had never been in the table
+        used, edges = np.unique(listing.edges, return_inverse=True)
+        listing = replace(listing, names=[names[node] for node in used.tolist()], edges=edges.reshape(-1, 2))
+    return listing
+
+
+def _joined(chunks: list[pa.Array]) -> pa.Array:
+    return pa.concat_arrays([part.cast(pa.large_string()) if part.type == pa.string() else part for part in chunks])
+
+
+def _with_nodes(batch: Batch) -> Batch:
+    """Without the rows that name neither node, as where an export lists nodes and links in one table."""
+    if any(values.type != pa.string() or np.diff(text_buffers(values)[0]).all() for values in batch.columns[:2]):
+        return batch
+    kept = np.flatnonzero(sum(np.diff(text_buffers(values)[0]) for values in batch.columns[:2]))
+    skipped = batch.skipped + Counter({"row| with no nodes": len(batch.places) - len(kept)})
+    return Batch(
+        [values.take(from_numpy(kept)) for values in batch.columns],
+        [batch.places[row] for row in kept.tolist()],
+        skipped,
     )
 
 
-def _check_spelling_of_numbers(table: Table, ends: tuple[int, int]) -> None:
-    """A gap in a column makes pandas and spreadsheets write its ids as 7.0, which would not be the node 7."""
-    for one, other in ends, ends[::-1]:
-        values = [value for value in table.values(one) if value]
-        if table.kinds[one] is Kind.DECIMAL and table.kinds[other] is Kind.INTEGER:
-            odd = [value for value in values if kind_of(value) is Kind.DECIMAL]
-            if len(odd) > len(values) / 2:
-                raise N2BError(
-                    f"{table.name}: column {table.title(one)} has ids such as {odd[0]}, and column "
-                    f"{table.title(other)} whole numbers; write both alike, or choose others with --columns"
-                )
+def _attribute(table: Table, dictionaries: pa.Array, key: str, absent: str) -> pa.Array:
+    found = pc.extract_regex(dictionaries, rf"'{re.escape(key)}': (?:np\.\w+\(|')?(?P<value>[^,')}}]*)")
+    if found.null_count == len(found):
+        raise N2BError(f"the links of {table.name} have no attribute {shown(key)}")
+    return from_strings([match["value"] if match else absent for match in found.to_pylist()])
 
 
-def _check_ends(table: TextTable, listing: Listing) -> None:
-    """Spreadsheets have units below the header, and totals below the rows. Neither is a link."""
-    for row, odd in (0, r"[(\[].*[)\]]|:?-+:?"), (-1, r"(?i)(grand )?(totals?|sum):?"):
-        nodes = listing.edges[row]
-        first, second = (listing.names[node] for node in nodes)
-        if not re.fullmatch(odd, first) or np.count_nonzero(listing.edges == nodes[0]) > 1 + (first == second):
+def _check_outer_rows(table: TextTable, listing: Listing) -> None:
+    """A first or last row whose names are in no other row may be no link: a header, units, counts or a total."""
+    edges, names = listing.edges, listing.names
+    if re.fullmatch(r"\([^()]*|\[[^][]*", names[edges[0, 0]]) and names[edges[0, 1]].endswith((")", "]")):
+        raise N2BError(f"{table.name} has its rows in brackets; remove them")
+    numbered = holds(names[:200], NUMBER)
+    for row in (0, -1) if len(edges) > 1 else ():
+        pair = [names[node] for node in edges[row]]
+        if not (suspect := any(map(is_word, pair))) and (row or pair[1] != str(len(edges) - 1)):
             continue
-        others = [name for name in listing.names[:100] if name not in (first, second)]
-        numbers = sum(kind_of(name) is Kind.INTEGER for name in others)
-        sums_words = not numbers and row == -1 and kind_of(second) is not Kind.TEXT
-        if others and (numbers == len(others) or sums_words or "--" in first):
-            place = "last row" if row else f"line {table.first_line}"
-            raise N2BError(f"{table.name}, {place}: {shown(first)} is unlike the other nodes; remove that row")
-
-
-def _without_size_row(listing: Listing) -> Listing:
-    """Some lists start with their numbers of nodes and links. Both must be exact, and the second no node's name."""
-    nodes, links = (listing.names[node] for node in listing.edges[0])
-    rest = listing.edges[1:]
-    if links != str(len(rest)) or not nodes.isdecimal() or not 3 < int(nodes) < len(rest) - 1:
-        return listing
-    used = np.unique(rest)
-    names = [listing.names[node] for node in used]
-    if len(names) != int(nodes) or not all(name.isdecimal() and int(name) <= int(nodes) for name in names):
-        return listing
-    note = f"the first row was taken as the counts of nodes and links, {nodes} and {links}"
-    return replace(listing, names=names, edges=np.searchsorted(used, rest), notes=[*listing.notes, note])
+        alone = [np.count_nonzero(edges == node) == 1 + (pair[0] == pair[1]) for node in edges[row]]
+        fault = None
+        if not suspect and pair[0].isdecimal() and 3 < int(pair[0]) <= len(names) <= int(pair[0]) + 2:
+            fault = "is a link or the counts of nodes and links; remove the counts, or pass --format metis for METIS"
+        elif alone[0] and UNITS_OR_TOTAL.fullmatch(pair[0]):
+            fault = "is a link, or units or a total; remove such a row"
+        elif row == 0 and not table.header and all(alone) and all(map(is_word, table.sample[0][:2])):
+            if numbered or not (headings.has_siblings(pair, table.sample[1:]) or len(names) == 2 * len(edges)):
+                columns = shlex.quote(",".join(pair)) if "".join(pair).isprintable() else "A,B"
+                fault = f"is a header or a link; for a header, pass --columns {columns}"
+        elif suspect and numbered and all(alone) and sum(map(is_word, names[:200])) <= 2 < len(names) - 2:
+            fault = "is a link, since the other nodes are numbers; remove such a row"
+        if fault:
+            place = f"{table.name}, {'last' if row else 'first'} row"
+            keep = "delete the header and " * bool(table.header) + "pass --format headerless"
+            raise N2BError(f"{place}: cannot tell whether {shown(','.join(pair))} {fault}\nfor a link, {keep}")

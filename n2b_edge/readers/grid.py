@@ -1,70 +1,62 @@
-"""Adjacency matrices saved as delimited text, which must not pass for lists of links."""
+"""A table that is a matrix: it is one if the user says so, or if its rows and columns have the same names."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.fields import Kind, column, kind_of
-from n2b_edge.readers.listing import Listing, Request
-from n2b_edge.readers.matrices import looks_square, read_matrix
-from n2b_edge.readers.names import checked_names
-from n2b_edge.readers.text_table import TextTable
-
-FORMAT = "matrix in text"
-Rows = Sequence[Sequence[str]]
-
-
-def read_grid(table: TextTable, request: Request) -> Listing | None:
-    """The matrix that a table holds, with or without names along its edges; None if it holds none."""
-    top, *body = [table.header, *table.sample] if table.header else table.sample
-    if table.width < 3 or not body or not _are_numbers([row[1:] for row in body[:10]]):
-        return None
-    # Only 0 and 1 in many columns: a matrix, even if it is not square.
-    flags = table.width > 4 and {value for row in body for value in row[1:]} <= {"0", "1", "0.0", "1.0", ""}
-    if len(body) > table.width and not flags:
-        return None
-    rows = [fields for _, fields in table.all_rows()]
-    body = rows if table.header else rows[1:]
-    down = column(body, 0)
-    has_corner = _is_word_or_empty(top[0]) and top[0] not in down
-    if has_corner and (sorted(down) == sorted(top[1:]) or (flags and not set(down) <= {"0", "1"})):
-        return _named(table.name, _values(table, [row[1:] for row in body]), down, top[1:], request)
-    if not _are_numbers(rows) or not (flags or len(rows) == table.width):
-        return None
-    values = _values(table, rows)
-    if not table.header:
-        return read_matrix(table.name, values, request, FORMAT) if flags or looks_square(values) else None
-    is_matrix = len(rows) == table.width and (flags or ((values == values.T).all() and looks_square(values)))
-    return _named(table.name, values, top, top, request) if is_matrix else None
+from n2b_edge.readers.columns import unclear
+from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.matrices import looks_like_adjacency, read_matrix
+from n2b_edge.readers.names import checked_names, name_of
+from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.table import NUMBER, Table, holds
+from n2b_edge.readers.values import read_numbers
 
 
-def _is_word_or_empty(field: str) -> bool:
-    return kind_of(field) in (Kind.TEXT, Kind.EMPTY)
+def is_grid(table: Table, options: ReadOptions) -> bool:
+    if "matrix" in (options.format or "").split(","):
+        return True
+    if options.columns is not None or table.width < 3:
+        return False
+    names = table.values(0)
+    if table.header and len(set(names)) == len(names) > 1 and set(names) <= set(table.header[1:]):
+        return all(holds(cells, NUMBER) or not any(cells) for cells in map(table.values, (1, 2)))
+    cells = [cell.replace(",", ".") for row in table.sample[:4] for cell in row]
+    small_square = len(table.sample) == table.width <= 4 and all(map(NUMBER.fullmatch, cells))
+    if small_square and looks_like_adjacency(np.array(cells, float).reshape(table.width, -1)):
+        raise unclear(table, " (or --format matrix if it is one)")
+    return False
 
 
-def _are_numbers(rows: Rows) -> bool:
-    return all(kind_of(field) not in (Kind.TEXT, Kind.DATE) for field in {field for row in rows for field in row})
-
-
-def _values(table: TextTable, rows: Rows) -> NDArray[np.float64]:
-    try:
-        return np.array([[float(field.replace(",", ".") or 0) for field in row] for row in rows])
-    except ValueError:
-        raise N2BError(f"{table.name} seems to be a matrix, but not all its rows are numbers of one length") from None
-
-
-def _named(
-    source: str, values: NDArray[np.float64], down: Sequence[str], across: Sequence[str], request: Request
-) -> Listing:
-    down, across = checked_names(source, down), checked_names(source, across)
-    if values.shape[1] != len(across):
-        raise N2BError(f"{source} seems to be a matrix, but has {len(across)} names for {values.shape[1]} columns")
-    apart = set(down) != set(across)
+def read_grid(table: Table, options: ReadOptions) -> Listing:
+    """The first column names the rows if it has words, or if the header has an empty corner or names those rows."""
+    header, first = table.header or [], table.values(0)
+    named = not holds(first, NUMBER) and any(first)
+    named |= bool(header) and (not header[0] or table.width != len(first))
+    rows: list[str] = []
+    blocks = []
+    for batch in table.batches(range(table.width)):
+        rows += map(name_of, batch.columns[0].to_pylist())
+        blocks.append(np.column_stack([_entries(values) for values in batch.columns[named:]]))
+    matrix, columns = np.concatenate(blocks), header[named:]
+    rows = rows if named else columns if len(columns) == len(rows) else [str(row) for row in range(len(rows))]
+    columns = columns or (rows if len(rows) == matrix.shape[1] else [str(at) for at in range(matrix.shape[1])])
+    rows, columns = checked_names(table.name, rows), checked_names(table.name, columns)
+    apart = set(rows) != set(columns)
+    if apart and "matrix" not in (options.format or ""):
+        raise N2BError(f"{table.name} is a matrix with more columns than rows; for two kinds of node, --format matrix")
     if not apart:
-        position = {name: index for index, name in enumerate(across)}
-        values, across = values[:, [position[name] for name in down]], down
-    listing = read_matrix(source, values, request, FORMAT, apart=apart)
-    return replace(listing, names=down if listing.sides is None else [*down, *across], notes=[])
+        place = {name: at for at, name in enumerate(columns)}
+        matrix, columns = matrix[:, [place[name] for name in rows]], rows
+    listing = read_matrix(table.name, matrix, options, "adjacency matrix", apart=apart)
+    return replace(listing, names=rows if listing.sides is None else rows + columns, notes=[])
+
+
+def _entries(values: pa.Array) -> np.ndarray:
+    """An empty cell is no link."""
+    numbers = read_numbers(values)
+    if np.isnan(numbers).any():
+        return np.where([not name_of(value) for value in values.to_pylist()], 0, numbers)
+    return numbers

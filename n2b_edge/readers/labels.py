@@ -1,7 +1,6 @@
 """The classes of a graph's nodes, from a table, from a graph file's node attributes, or from a mapping."""
 
 import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,16 +10,17 @@ import numpy as np
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_CLASSES, MAX_NAME_BYTES
 from n2b_edge.graph.graph import Graph, Labels
-from n2b_edge.readers import vocabulary
-from n2b_edge.readers.fields import SPACES, Kind, kind_of, shown
-from n2b_edge.readers.foreign import refuse_foreign
-from n2b_edge.readers.formats import marked_format, read_file
+from n2b_edge.readers import headings
+from n2b_edge.readers.delimited import BLANKS
+from n2b_edge.readers.faults import shown
+from n2b_edge.readers.files import TABLES, format_of, open_table
+from n2b_edge.readers.formats import read_file
 from n2b_edge.readers.frames import MemoryTable, frame_table
-from n2b_edge.readers.listing import Request
 from n2b_edge.readers.names import name_of, spelling
+from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.queries import Knows, name_column
 from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table
+from n2b_edge.readers.table import Table, is_word
 from n2b_edge.readers.text_table import TextTable
 
 
@@ -93,8 +93,8 @@ def _read(source: Any, knows: Knows, column: str | None) -> _Rows:
     if isinstance(source, str | os.PathLike):
         return _read_file(Input(source), knows, column)
     if hasattr(source, "columns"):
-        has_names = hasattr(source, "iloc") and (source.shape[1] == 1 or type(source.index).__name__ != "RangeIndex")
-        return _read_table(frame_table(source.reset_index() if has_names else source), knows, column)
+        numbered = hasattr(source, "iloc") and source.shape[1] == 1 and source.index.dtype.kind in "iu"
+        return _read_table(frame_table(source.reset_index() if numbered else source), knows, column)
     if hasattr(source, "items"):
         items = source.dropna().items() if hasattr(source, "dropna") else source.items()
         return _Rows("the labels", _spread(items))
@@ -116,14 +116,19 @@ def _spread(items: Iterable[Any]) -> list[tuple[str, str]]:
 
 
 def _read_file(file: Input, knows: Knows, column: str | None) -> _Rows:
-    if marked_format(file) not in (None, "konect"):
-        listing = read_file(file, Request())
+    format = format_of(file, is_table=True)
+    if format not in TABLES and format != "konect":
+        listing = read_file(file, ReadOptions(format=format))
         return _read_attributes(file.name, listing.names, listing.node_attributes, column)
-    refuse_foreign(file)
-    table = TextTable(file, named=[column] if column else [], knows=knows, in_doubt=True)
-    uneven = table.dialect.delimiter == SPACES and len({len(row) for row in table.sample if len(row) > 1}) > 1
-    if uneven and not column and all(kind_of(label) is Kind.INTEGER for row in table.sample for label in row[1:]):
-        return _Rows(file.name, _spread((row[0], row[1:]) for _, row in table.all_rows()))  # node class class...
+
+    def is_header(first: list[str], body: list[list[str]]) -> bool:
+        strange = not any(map(knows, first[:64])) and all(map(is_word, filter(None, first)))
+        return strange or headings.looks_like_header(first, body)
+
+    table = open_table(file, format, is_header, [column] if column else [])
+    numbers = not column and all(label.isdecimal() for row in table.sample for label in filter(None, row[1:]))
+    if isinstance(table, TextTable) and table.ragged and table.separator == BLANKS and numbers:  # node class class...
+        return _Rows(file.name, _spread((row.cells[0], row.cells[1:]) for row in table.rows()))
     return _read_table(table, knows, column)
 
 
@@ -152,18 +157,15 @@ def _read_table(table: Table, knows: Knows, column: str | None) -> _Rows:
 
 def _class_column(table: Table, names: int) -> int:
     """The only other column; or, among those whose values repeat, the only one that is headed so or has few."""
-    others = [index for index in range(table.width) if index != names and table.kinds[index] is not Kind.EMPTY]
+    others = [index for index in range(table.width) if index != names and any(table.values(index))]
     if len(others) > 1 and table.header and table.header[0] in ("", "index") and others[0] == 0:  # row numbers
         del others[0]
     distinct = {index: len(set(table.values(index))) for index in others}
     repeating = [index for index in others if 1 < distinct[index] < len(table.sample)]
-    headed = [index for index in repeating if vocabulary.CLASSES.intersection(vocabulary.words(table.title(index)))]
+    headed = [index for index in repeating if set(headings.words(table.title(index))) & {*headings.CLASSES}]
     few = [index for index in repeating if distinct[index] <= len(table.sample) / 5]
     for choice in others, headed, few if not headed else []:
         if len(choice) == 1:
             return choice[0]
-    example = table.title((headed or few or repeating or others or [1])[0])
-    raise N2BError(
-        f"cannot tell which column of {table.name} holds the classes; "
-        f"name it, as in --label-column {shlex.quote(example) if example.isprintable() else 2}\n{table.overview()}"
-    )
+    fault = f"cannot tell which column of {table.name} holds the classes; name it with --label-column"
+    raise N2BError(f"{fault}\n{table.overview()}")

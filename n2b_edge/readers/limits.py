@@ -1,13 +1,29 @@
-"""How large a graph may be."""
+"""How large a graph may be, and how much a small file may claim."""
 
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NODES
 
 MAX_EDGES = 500_000_000  # as listed, repeats included
 MAX_LINE_BYTES = 16 << 20
+MAX_UNLISTED_NODES = 1_000_000  # each costs a name, but not a byte of the file
+MAX_UNPACKING = 100  # real graph files pack 3 to 50 times; a run of one byte packs 1,000 times
+FREE_UNPACKED_BYTES = 32 << 20
 
 
 def check_size(source: str, nodes: int = 0, edges: int = 0) -> None:
     for what, count, limit in ("nodes", nodes, MAX_NODES), ("edges", edges, MAX_EDGES):
         if count > limit:
             raise N2BError(f"{source} has at least {count:,} {what}, and the limit is {limit:,}; use a part of it")
+
+
+def check_claim(source: str, nodes: int, listed: int) -> None:
+    """For a file that only states its number of nodes, and has room to list `listed` of them."""
+    check_size(source, nodes)
+    if nodes > listed + MAX_UNLISTED_NODES:
+        fault = f"claims {nodes:,} nodes, nearly all without a link, and the limit is {MAX_UNLISTED_NODES:,} of those"
+        raise N2BError(f"{source} {fault}; correct its size, or save its links as a table")
+
+
+def check_unpacking(source: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(FREE_UNPACKED_BYTES, MAX_UNPACKING * packed):
+        raise N2BError(f"{source} unpacks to over {MAX_UNPACKING} times its size, the limit; give it uncompressed")

@@ -1,33 +1,17 @@
-"""What the user asks of a reader, and what each reader hands back."""
+"""What each reader hands back."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_export.errors import N2BError
-from n2b_edge.readers.table import Column
-
-
-@dataclass(frozen=True)
-class Request:
-    columns: Sequence[Column] = ()
-    bipartite: bool | None = None
-    weight: Column | None = None
-    time: Column | None = None
-
-    def refuse(self, source: str, kind: str, *options: str) -> None:
-        """Stop at an option that this kind of source cannot honour."""
-        for option in options:
-            if getattr(self, option) not in (None, [], ()):
-                raise N2BError(f"{source} is {kind}, where --{option} has no meaning; leave it out")
-
 
 @dataclass(frozen=True)
 class Listing:
-    """A graph as its source lists it: with direction, loops and repeats."""
+    """A graph as its source lists it, with loops and repeats."""
 
     format: str
     names: Sequence[str]
@@ -35,7 +19,15 @@ class Listing:
     weights: NDArray[np.float64] | None = None
     times: NDArray[np.float64] | None = None
     sides: NDArray[np.uint8] | None = None  # where the source declares them
+    directed: bool | None = None  # the same
+    two_way: NDArray[np.bool_] | None = None  # rows that stand for both directions, even in a directed graph
     columns: tuple[str, str] | None = None  # a table's node columns
     ignored: Sequence[str] = ()  # other columns, or edge attributes
+    skipped: Counter[str] = field(default_factory=Counter)  # lines that list no link, by kind
+    too_light: int = 0  # rows that --min-weight left out
     notes: Sequence[str] = ()
     node_attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+
+    def rows(self, chosen: NDArray[Any]) -> "Listing":
+        lined_up = {name: getattr(self, name) for name in ("edges", "weights", "times", "two_way")}
+        return replace(self, **{name: values[chosen] for name, values in lined_up.items() if values is not None})

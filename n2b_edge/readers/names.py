@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NAME_BYTES
 from n2b_edge.readers.arrow import from_numpy, from_strings, text_buffers, to_numpy
-from n2b_edge.readers.fields import shown
+from n2b_edge.readers.faults import shown
 from n2b_edge.readers.limits import check_size
+from n2b_edge.readers.table import Table
 
 
 def name_of(value: Any) -> str:
@@ -38,9 +39,11 @@ def check_names(names: pa.StringArray, where: Callable[[int], str], spare: int =
         row = int(np.argmax(lengths > MAX_NAME_BYTES + spare))
         fault = f"has {lengths[row]:,} bytes, and the limit is {MAX_NAME_BYTES:,}; shorten it"
         raise N2BError(f"{where(row)}: the name {shown(names[row].as_py())} {fault}")
-    if not data.all():
-        row = int(np.searchsorted(offsets, data.argmin(), "right")) - 1
-        raise N2BError(f"{where(row)}: the name {shown(names[row].as_py())} has a NUL character; remove it")
+    if data.min(initial=255) > ord("\n"):
+        return
+    if (broken := (data == 0) | (data == ord("\n"))).any():
+        row = int(np.searchsorted(offsets, broken.argmax(), "right")) - 1
+        raise N2BError(f"{where(row)}: the name {shown(names[row].as_py())} has a NUL or a line break; remove it")
 
 
 def checked_names(source: str, values: Sequence[Any], sides: NDArray[np.uint8] | None = None) -> list[str]:
@@ -58,18 +61,39 @@ def repeated(names: Sequence[str], sides: NDArray[np.uint8] | None) -> str | Non
     return next((name for (name, _), count in counts.items() if count > 1), None)
 
 
-def compact(names: pa.Array, where: Callable[[int], str]) -> pa.Array:
+def compact(names: pa.Array, table: Table, places: Sequence[int]) -> pa.Array:
     """Checked names; as integers if each is written just as its integer prints, since those index far faster."""
+    if pa.types.is_floating(names.type):
+        names = _whole(names) or from_strings([name_of(value) for value in names.to_pylist()])
     if pa.types.is_integer(names.type):
         return names
-    check_names(names, where)
+    check_names(names, lambda row: table.where(places[row]))
     offsets, data = text_buffers(names)
     lengths = np.diff(offsets)
-    if not len(names) or data.min() < ord("0") or data.max() > ord("9") or lengths.max() > 18:
+    if not len(names):
+        return names.cast(pa.int32())
+    if data.min() < ord("0") or data.max() > ord("9") or lengths.max() > 18:
         return names
     if ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any():
         return names
     return names.cast(pa.int32() if lengths.max() < 10 else pa.int64())
+
+
+def without_points(parts: list[pa.Array]) -> list[pa.Array]:
+    """A column in which every name is a whole number with a point, as numpy and pandas write floats, as integers."""
+    pointed = r"^-?(0|[1-9]\d*)\.0+$|^-?\d\.\d+e\+\d+$"
+    filled = [part for part in parts if len(part)]
+    for part in filled[0][:1], *filled:
+        if part.type != pa.string() or pc.match_substring_regex(part, pointed).false_count:
+            return parts
+    whole = [_whole(part.cast(pa.float64())) for part in filled]
+    return parts if any(part is None for part in whole) else whole
+
+
+def _whole(floats: pa.Array) -> pa.Array | None:
+    values = to_numpy(floats, np.float64)
+    exact = (values == np.round(values)) & (np.abs(values) < 2**53)
+    return from_numpy(values.astype(np.int64)) if exact.all() else None
 
 
 def index_names(source: str, parts: list[pa.Array]) -> tuple[list[str], NDArray[np.int32], int]:

@@ -1,7 +1,7 @@
 """Graphs with attributes on their nodes and edges: igraph's and networkx's."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from n2b_edge.readers.arrow import from_strings
-from n2b_edge.readers.fields import shown
+from n2b_edge.readers.faults import shown
+from n2b_edge.readers.frames import MemoryTable
 from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.listing import Listing, Request
+from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.measures import Measures
 from n2b_edge.readers.names import checked_names, name_of, repeated
-from n2b_edge.readers.values import read_times, read_weights
+from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.table import plain
 
 Attributes = Mapping[str, Sequence[Any]]
 NAME_ATTRIBUTES = ("name", "label", "Label", "Id", "id")  # the first that tells all nodes apart names them
@@ -25,28 +28,22 @@ class Network:
     pairs: Sequence[tuple[int, int]]
     nodes: Attributes
     links: Attributes
+    directed: bool | None
+    two_way: Sequence[bool] | None = None  # the edges among the arcs of a mixed graph
 
 
-def read_igraph(source: str, graph: Any, request: Request, format: str | None = None) -> Listing:
-    """`format` is that of the file that it came from. Otherwise `name` is the name, and a label only for drawing."""
+def of_igraph(graph: Any, first: int = 0) -> Network:
     nodes = {key: graph.vs[key] for key in graph.vs.attributes()}
     links = {key: graph.es[key] for key in graph.es.attributes()}
-    first = 1 if format == "Pajek" else 0
-    ids = range(first, first + graph.vcount())
-    network = Network(ids if format else nodes.get("name", ids), graph.get_edgelist(), nodes, links)
-    return read_network(source, network, request, format or "igraph graph", renamed=format is not None)
+    return Network(range(first, first + graph.vcount()), graph.get_edgelist(), nodes, links, graph.is_directed())
 
 
-def read_networkx(source: str, graph: Any, request: Request, format: str | None = None) -> Listing:
+def of_networkx(graph: Any) -> Network:
     index = {node: position for position, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
-    network = Network(
-        list(graph),
-        [(index[first], index[second]) for first, second, _ in edges],
-        by_attribute([data for _, data in graph.nodes(data=True)]),
-        by_attribute([data for _, _, data in edges]),
-    )
-    return read_network(source, network, request, format or "networkx graph", renamed=format is not None)
+    pairs = [(index[first], index[second]) for first, second, _ in edges]
+    nodes = by_attribute([data for _, data in graph.nodes(data=True)])
+    return Network(list(graph), pairs, nodes, by_attribute([data for _, _, data in edges]), graph.is_directed())
 
 
 def by_attribute(records: Sequence[Mapping[Any, Any]]) -> dict[str, Sequence[Any]]:
@@ -65,31 +62,31 @@ def _choose_names(network: Network, sides: NDArray[np.uint8] | None) -> tuple[Se
     return network.ids, [*notes, "nodes are named by their id"]
 
 
-def read_network(source: str, network: Network, request: Request, format: str, renamed: bool) -> Listing:
+def read_network(source: str, network: Network, options: ReadOptions, format: str, renamed: bool = True) -> Listing:
     """With `renamed`, nodes take their names from an attribute, if one will do."""
-    request.refuse(source, "not a table", "columns")
+    options.refuse(source, "not a table", "columns")
     check_size(source, len(network.ids), len(network.pairs))
-    edges, links = np.array(network.pairs, np.int32).reshape(-1, 2), network.links
-    sides = None if request.bipartite is False else _sides(network.nodes, edges)
-    names, notes = _choose_names(network, sides) if renamed else (network.ids, [])
-    checked = checked_names(source, names, sides)
-    used = []
+    edges = np.array(network.pairs, np.int32).reshape(-1, 2)
+    sides = None if options.bipartite is False else _sides(network.nodes, edges)
+    ids, notes = _choose_names(network, sides) if renamed else (network.ids, [])
+    names = checked_names(source, ids, sides)
+    two_way = None if network.two_way is None else np.array(network.two_way, bool)
+    listing = Listing(format, names, edges, None, None, sides, network.directed, two_way, notes=notes)
 
-    def measure(wanted: Any, read: Callable[..., NDArray[np.float64]]) -> NDArray[np.float64] | None:
-        if wanted is None:
-            return None
-        keys = [key for key in links if key == wanted] or [key for key in links if key.lower() == str(wanted).lower()]
-        if not keys:
+    links = {key: values for key, values in network.links.items() if key != "id"}
+    for wanted in options.weight, options.time:
+        if wanted is not None and plain(str(wanted)) not in map(plain, links):
             have = ", ".join(map(shown, links)) or "none"
             raise N2BError(f"the edges of {source} have no attribute {shown(str(wanted))}; they have {have}")
-        used.append(keys[0])
-        absent = "1" if read is read_weights else ""  # writers leave out a weight of 1
-        values = from_strings([name_of(value) or absent for value in links[keys[0]]])
-        return read(values, lambda at: f"{source}, edge {' - '.join(shown(checked[end]) for end in edges[at])}")
-
-    weights, times = measure(request.weight, read_weights), measure(request.time, read_times)
-    ignored = [key for key in links if key not in (*used, "id")]
-    return Listing(format, checked, edges, weights, times, sides, None, ignored, notes, network.nodes)
+    measures = Measures.choose(MemoryTable(source, list(links.values()), list(links)), options)
+    columns = {}
+    for index in measures.wanted:
+        absent = "" if index == measures.time else "1"  # writers leave out a weight of 1
+        columns[index] = from_strings([name_of(value) or absent for value in list(links.values())[index]])
+    listing = replace(listing, node_attributes=network.nodes)
+    return measures.apply(
+        listing, columns, lambda at: f"{source}, edge {' - '.join(shown(names[n]) for n in edges[at])}"
+    )
 
 
 def _sides(nodes: Attributes, edges: NDArray[np.int32]) -> NDArray[np.uint8] | None:

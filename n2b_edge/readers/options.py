@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from firmware_export.errors import N2BError
+
 Column = str | int  # a heading, or a number from 1
 
 
@@ -17,3 +19,9 @@ class ReadOptions:
     directed: bool | None = None
     time: Column | None = None
     min_weight: float | None = None
+
+    def refuse(self, source: str, kind: str, *options: str) -> None:
+        """Stop at an option that this kind of source cannot honour."""
+        for option in options:
+            if getattr(self, option) is not None:
+                raise N2BError(f"{source} is {kind}, where --{option.replace('_', '-')} has no meaning; leave it out")

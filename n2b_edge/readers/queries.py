@@ -1,52 +1,55 @@
 """Files of names to ask a model about. They are streamed, with order and repeats kept.
 
-`knows` says whether the model has a name. A first row is a header only if it looks like one and is not known:
-a mistyped name is passed on, for the model to report.
+`knows` says whether the model has a name. A mistyped name is passed on, for the model to report.
 """
 
 import os
+import re
+import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import pyarrow as pa
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers import vocabulary
+from n2b_edge.readers import headings
 from n2b_edge.readers.arrow import from_strings, text_buffers
-from n2b_edge.readers.columns import node_columns, parse_columns
-from n2b_edge.readers.dialect import WHOLE_LINE, find_dialect
-from n2b_edge.readers.fields import Kind
-from n2b_edge.readers.foreign import refuse_foreign
-from n2b_edge.readers.names import check_names, spelling
+from n2b_edge.readers.columns import node_columns, parse_columns, unclear
+from n2b_edge.readers.delimited import WHOLE_LINE
+from n2b_edge.readers.faults import counted, shown
+from n2b_edge.readers.files import TABLES, format_of, open_table
+from n2b_edge.readers.names import check_names, name_of, spelling
+from n2b_edge.readers.options import Column
 from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table
-from n2b_edge.readers.text_table import TextTable
+from n2b_edge.readers.table import NUMBER, Table, holds
 
 Knows = Callable[[str], bool]
+LOOKED_AT = 50  # rows that are looked up to tell which columns have the names
 
 
 def read_pairs(
     path: str | os.PathLike[str], *, knows: Knows, columns: str | None = None
 ) -> Iterator[tuple[pa.StringArray, pa.StringArray]]:
-    source, asked = Input(path, live=True), parse_columns(columns)
-    refuse_foreign(source)
-    table = TextTable(source, named=asked, knows=knows)
+    asked = parse_columns(columns)
+    table = _open(Input(path, live=True), knows, asked)
     if table.width == 1 and table.sample:
-        raise N2BError(f"{table.name}, line {table.first_line}: only one field; each row should name two nodes")
+        raise N2BError(f"{table.where(next(table.batches([0])).places[0])}: only one field; a row names two nodes")
     if table.width > 1:
-        yield from ((names[0], names[1]) for names in _names(table, node_columns(table, asked), knows))
+        ends = node_columns(table, asked) if asked or table.header else _first_two(table, knows)
+        yield from ((names[0], names[1]) for names in _names(table, ends, knows))
 
 
 def read_nodes(path: str | os.PathLike[str], *, knows: Knows, column: str | None = None) -> Iterator[pa.StringArray]:
     source = Input(path, live=True)
-    refuse_foreign(source)
-    delimiter = None if column or _has_columns(source, knows) else WHOLE_LINE
-    table = TextTable(source, named=[column] if column else [], knows=knows, delimiter=delimiter)
+    table = _open(
+        source, knows, [column] if column else [], None if column or _has_columns(source, knows) else WHOLE_LINE
+    )
+    if not table.width:
+        return
     index = table.find(column) if column else name_column(table, knows)
     if not column and not table.header and len(table.sample) == 1 and sum(map(knows, table.sample[0])) > 1:
         raise N2BError(f"{table.name} has several names on one line; put each on a line of its own")
-    for (names,) in _names(table, (index,), knows):
-        yield names
+    yield from (names for (names,) in _names(table, (index,), knows))
 
 
 def name_column(table: Table, knows: Knows) -> int:
@@ -55,13 +58,13 @@ def name_column(table: Table, knows: Knows) -> int:
     def merit(index: int) -> tuple[bool, int]:
         values = set(table.values(index)) - {""}
         known = sum(map(knows, values))
-        subject = vocabulary.subject(table.header[index]) if table.header else None
-        headed = subject in vocabulary.NODES if table.header else index == 0
+        subject = headings.subject(table.header[index]) if table.header else None
+        headed = subject in headings.NODES if table.header else index == 0
         # Row numbers, classes and counts are small numbers, which match numbered nodes by chance.
-        by_chance = table.kinds[index] is Kind.INTEGER and (subject in vocabulary.CLASSES or not (headed or subject))
+        by_chance = holds(table.values(index), NUMBER) and (subject in headings.CLASSES or not (headed or subject))
         return headed and known > len(values) / 2, 0 if by_chance else known
 
-    best = max(range(min(table.width, 64)), key=merit)
+    best = max(range(min(table.width, 64)), key=merit) if table.width > 1 else 0
     return best if merit(best)[1] else int(table.width > 1 and table.header is not None and not table.header[0])
 
 
@@ -71,21 +74,62 @@ def known_spelling(name: str, knows: Knows) -> str:
     return next(filter(knows, (spelling(name), unicodedata.normalize("NFD", name))), name)
 
 
+def _open(source: Input, knows: Knows, named: Sequence[Column], separator: str | None = None) -> Table:
+    def is_header(first: list[str], body: list[list[str]]) -> bool:
+        if not first[0] and first[1:] == [str(index) for index in range(len(first) - 1)]:  # as pandas saves them
+            return True
+        usual = _heads_names(first[0]) or all(map(headings.is_usual, first))
+        return not any(map(knows, first[:64])) and (usual or headings.looks_like_header(first, body))
+
+    format = format_of(source, is_table=True)
+    if format not in TABLES and format != "konect":
+        raise N2BError(f"{source.name} is a graph in the format {format}; give a table of names")
+    table = open_table(source, format, is_header, named, separator=separator)
+    # Those words could be nodes that the model has never seen, which is just what `check` is there to find.
+    if table.header and not headings.names_columns(table.header, named) and not all(map(_heads_names, table.header)):
+        print(f"note: took {shown(','.join(table.header))} in {table.name} for a header", file=sys.stderr)
+    return table
+
+
 def _has_columns(source: Input, knows: Knows) -> bool:
     """A list of one name to a line has no need to quote the spaces and commas in them."""
-    lines = source.sample[:200]
-    text = "".join(f"{line}\n" for line in lines)
-    whole = sum(knows(known_spelling(row[0], knows)) for _, row in find_dialect(lines, WHOLE_LINE).rows(text))
-    dialect = find_dialect(lines)
-    rows = [row for _, row in dialect.rows(text)]
-    return sum(any(map(knows, row[:64])) for row in rows) > whole and (not whole or dialect.delimiter != " ")
+    lines = [line.strip() for line in source.head[: 1 << 16].decode(errors="replace").splitlines()[:LOOKED_AT]]
+    if any(knows(known_spelling(line.strip('"'), knows)) for line in lines if line):
+        return False
+    return any(re.search(r"[,;\t|]", line) or any(map(knows, line.split()[:64])) for line in lines)
 
 
-def _names(table: Table, wanted: tuple[int, ...], knows: Knows) -> Iterator[list[pa.StringArray]]:
+def _heads_names(heading: str) -> bool:
+    return heading.lower() in headings.NODES
+
+
+def _first_two(table: Table, knows: Knows) -> tuple[int, int]:
+    """Unless a later column has more of the model's names, as it would after an id or a time."""
+    if table.width > 2:
+        known = [sum(map(knows, set(table.values(index)[:LOOKED_AT]))) for index in range(min(table.width, 8))]
+        words = [count for index, count in enumerate(known) if index > 1 and not holds(table.values(index), NUMBER)]
+        if min(known[:2]) < max(words, default=0) or min(known[:2]) == 0 < max(known[2:]):
+            raise unclear(table)
+        if len(table.sample) > 2 and all(holds(table.values(index), NUMBER) for index in range(3)):
+            return node_columns(table, [])
+    return 0, 1
+
+
+def _names(table: Table, wanted: Sequence[int], knows: Knows) -> Iterator[list[pa.StringArray]]:
     for batch in table.batches(wanted):
-        for names in batch.columns:
-            check_names(names, batch.where, spare=1)  # the apostrophe that guards a name in CSV output
-        yield [_respelled(names, knows) for names in batch.columns]
+        if titles := batch.skipped["title row"]:
+            print(f"note: skipped {counted(titles, 'title row')} in {table.name}", file=sys.stderr)
+        columns = [_as_text(values) for values in batch.columns]
+        for names in columns:  # one spare byte is for the apostrophe that guards a name in CSV output
+            check_names(names, lambda row: table.where(batch.places[row]), spare=1)  # noqa: B023
+        if len(batch.places):
+            yield [_respelled(names, knows) for names in columns]
+
+
+def _as_text(values: pa.Array) -> pa.StringArray:
+    if pa.types.is_floating(values.type):
+        return from_strings([name_of(value) for value in values.to_pylist()])
+    return values.cast(pa.string())
 
 
 def _respelled(names: pa.StringArray, knows: Knows) -> pa.StringArray:

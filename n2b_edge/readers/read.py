@@ -1,19 +1,25 @@
 """Any source of a graph as one Graph, with a record of what was understood."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
-from n2b_edge.readers import frames, matrices, networks
-from n2b_edge.readers.columns import parse_columns
+from n2b_edge.readers import networks
+from n2b_edge.readers.arrays import read_array
+from n2b_edge.readers.edge_list import read_table
+from n2b_edge.readers.faults import counted, printable
 from n2b_edge.readers.formats import read_file
+from n2b_edge.readers.frames import frame_table, rows_table
 from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.listing import Listing, Request
+from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.matrices import read_matrix
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.sides import settle_sides
 from n2b_edge.readers.stream import Input
@@ -21,104 +27,150 @@ from n2b_edge.readers.stream import Input
 
 @dataclass(frozen=True)
 class LoadedGraph:
-    """`listed` is the graph's edges plus `loops`, `repeats` and `weightless`."""
+    """`listed` is the graph's links plus `loops`, `repeats`, `weightless` and `too_light`."""
 
     graph: Graph
     source: str
     format: str
     listed: int
     loops: int = 0
-    repeats: int = 0  # in either direction
+    repeats: int = 0
     weightless: int = 0  # rows with a weight of 0
+    too_light: int = 0  # rows below --min-weight
+    skipped: Mapping[str, int] = field(default_factory=dict)  # lines that list no link, by kind
     columns: tuple[str, str] | None = None
     ignored: Sequence[str] = ()
     bipartite: str | None = None  # the reason
     notes: Sequence[str] = ()
+    ordered: NDArray[np.integer] | None = None  # the rows, where they may have a direction that nobody has settled
+
+    @cached_property
+    def arcs(self) -> int:
+        """The distinct ordered pairs that were listed, without loops."""
+        if self.ordered is None or not self.repeats:
+            return self.graph.link_count
+        rows = self.ordered[self.ordered[:, 0] != self.ordered[:, 1]]
+        keys = np.sort(rows[:, 0].astype(np.int64) << 32 | rows[:, 1])
+        return int(np.count_nonzero(np.diff(keys))) + 1
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        light = {"zero-weight link": self.weightless, "row| below --min-weight": self.too_light}
+        return {"loop": self.loops, "repeat": self.repeats} | light
+
+    def direction_hint(self) -> str | None:
+        edges = self.graph.edge_count
+        if self.ordered is None or not edges < self.arcs < 2 * edges:
+            return None
+        ways = f"{counted(self.arcs - edges, 'pair')} listed both ways and {2 * edges - self.arcs:,} one way"
+        return f"{ways}, so pass --directed if direction matters"
 
     def side_sizes(self) -> list[int] | None:
         return None if self.graph.sides is None else np.bincount(self.graph.sides, minlength=2).tolist()
 
     def summary(self) -> str:
         """One line, for commands that go on to use the graph."""
-        parts = [f"{counted(self.graph.node_count, 'node')} and {counted(self.graph.edge_count, 'edge')}"]
+        links = counted(self.graph.link_count, "directed link" if self.graph.directed else "edge")
+        parts = [f"{counted(self.graph.node_count, 'node')} and {links}"]
         if self.columns and (self.ignored or self.bipartite):
             parts[0] += " from columns {} and {}".format(*map(printable, self.columns))
         if sizes := self.side_sizes():
             parts.append("bipartite, {:,} and {:,}".format(*sizes))
-        if lost := dropped(self.loops, self.repeats, self.weightless):
-            parts.append(f"dropped {lost}")
-        return f"{self.source}: {'; '.join(parts)}"
+        for verb, counts in ("dropped", self.dropped), ("skipped", self.skipped):
+            parts += [f"{verb} {losses(counts)}"] * any(counts.values())
+        return f"{self.source}: {'; '.join(filter(None, [*parts, self.direction_hint()]))}"
 
 
-def counted(count: int, what: str) -> str:
-    return f"{count:,} {what}{'s' * (count != 1)}"
-
-
-def dropped(loops: int, repeats: int, weightless: int) -> str:
-    counts = {"loop": loops, "repeat": repeats, "zero-weight link": weightless}
+def losses(counts: Mapping[str, int]) -> str:
     return ", ".join(counted(count, what) for what, count in counts.items() if count)
 
 
-def printable(text: str) -> str:
-    return text if text.isprintable() else repr(text)
+def read_graph(source: Any, options: ReadOptions | None = None, /, **keywords: Any) -> Graph:
+    """Read a path, "-", an array, a list of rows, a DataFrame, or a scipy, igraph or networkx graph.
+
+    The keywords are `columns`, `bipartite`, `weight`, `format`, `directed`, `time` and `min_weight`, as in
+    docs/input.md. A Graph is taken as it is.
+    """
+    return load_graph(source, options, **keywords).graph
 
 
 def load_graph(source: Any, options: ReadOptions | None = None, /, **keywords: Any) -> LoadedGraph:
-    """Read a path, "-", an array, a list of rows, a DataFrame, or a scipy, igraph or networkx graph.
-
-    A Graph is taken as it is. docs/input.md has the rules.
-    """
-    if isinstance(source, Graph):
-        reason = None if source.sides is None else "the source says so"
-        return LoadedGraph(source, "the graph", "Graph", source.edge_count, bipartite=reason)
+    """As `read_graph`, with the record that `inspect` prints."""
     options = replace(options or ReadOptions(), **keywords)
-    request = Request(parse_columns(options.columns), options.bipartite, options.weight, options.time)
-    name, listing = _list(source, request, options.format)
-    listing, reason = settle_sides(name, listing, False if options.directed else options.bipartite)
+    if options.directed and options.bipartite:
+        raise N2BError("a bipartite graph has no direction; leave out --directed or --bipartite")
+    if isinstance(source, Graph):
+        if options.directed not in (None, source.directed) or options.min_weight is not None:
+            raise N2BError("this graph has been read already; give directed and min_weight to read_graph")
+        reason = None if source.sides is None else "the source says so"
+        return LoadedGraph(source, "the graph", "Graph", source.link_count, bipartite=reason)
+    name, listing = _list(source, options)
+    if listing.too_light and not len(listing.edges):
+        raise N2BError(f"no row of {name} has a weight of {options.min_weight:g} or more; lower --min-weight")
+    directed = _is_directed(name, listing, options)
+    listing, reason = settle_sides(name, listing, False if directed else options.bipartite)
     check_size(name, nodes=len(listing.names))
-    edges, weights, times = listing.edges, listing.weights, listing.times
-    if weights is not None:
-        linked = weights > 0
-        edges, times = edges[linked], None if times is None else times[linked]
-        weights = np.maximum(weights[linked], np.finfo(np.float32).tiny)
-    graph = Graph.from_edges(listing.names, edges, weights, times, listing.sides, directed=bool(options.directed))
+    unsettled = options.directed is None and listing.directed is None and listing.sides is None
+    if directed and listing.two_way is not None:
+        rows = len(listing.edges)
+        returned = np.flatnonzero(listing.two_way & (listing.edges[:, 0] != listing.edges[:, 1]))
+        listing = listing.rows(np.r_[np.arange(rows), returned])
+        listing.edges[rows:] = listing.edges[rows:, ::-1]
+    listed = len(listing.edges)
+    if listing.weights is not None:
+        positive = listing.weights > 0
+        listing = replace(listing, weights=np.maximum(listing.weights, np.finfo(np.float32).tiny)).rows(positive)
+    edges = listing.edges
+    graph = Graph.from_edges(listing.names, edges, listing.weights, listing.times, listing.sides, directed=directed)
     loops = int(np.count_nonzero(edges[:, 0] == edges[:, 1]))
     return LoadedGraph(
         graph,
         name,
         listing.format,
-        listed=len(listing.edges),
+        listed=listed + listing.too_light,
         loops=loops,
         repeats=len(edges) - loops - graph.link_count,
-        weightless=len(listing.edges) - len(edges),
+        weightless=listed - len(edges),
+        too_light=listing.too_light,
+        skipped=listing.skipped,
         columns=listing.columns,
         ignored=listing.ignored,
         bipartite=reason,
         notes=listing.notes,
+        ordered=edges if unsettled else None,
     )
 
 
-def read_graph(source: Any, options: ReadOptions | None = None, /, **keywords: Any) -> Graph:
-    return load_graph(source, options, **keywords).graph
+def _is_directed(name: str, listing: Listing, options: ReadOptions) -> bool:
+    if options.directed is None:
+        has_sides = options.bipartite or (listing.sides is not None and options.bipartite is None)
+        return bool(listing.directed) and not has_sides
+    if options.directed and (listing.directed is False or listing.sides is not None):
+        kind = "undirected" if listing.sides is None else "bipartite"
+        raise N2BError(f"{name} says that it is {kind}, so its links have no direction; leave out --directed")
+    return options.directed
 
 
-def _list(source: Any, request: Request, format: str | None) -> tuple[str, Listing]:
+def _list(source: Any, options: ReadOptions) -> tuple[str, Listing]:
     if isinstance(source, str | os.PathLike):
         file = Input(source)
-        return file.name, read_file(file, request, format)
+        return file.name, read_file(file, options)
     # Known by their methods, so that no library is imported only to rule it out.
     if hasattr(source, "get_edgelist"):
-        return "the graph", networks.read_igraph("the graph", source, request)
+        network = networks.of_igraph(source)
+        network = replace(network, ids=network.nodes.get("name", network.ids))
+        return "the graph", networks.read_network("the graph", network, options, "igraph graph", renamed=False)
     if hasattr(source, "is_multigraph"):
-        return "the graph", networks.read_networkx("the graph", source, request)
-    if hasattr(source, "tocoo"):
-        return "the matrix", matrices.read_matrix("the matrix", source, request, "scipy matrix")
+        network = networks.of_networkx(source)
+        return "the graph", networks.read_network("the graph", network, options, "networkx graph", renamed=False)
+    if hasattr(source, "tocoo") or isinstance(source, np.matrix):
+        return "the matrix", read_matrix("the matrix", source, options, "matrix")
     if hasattr(source, "columns"):
-        return "the DataFrame", frames.read_frame(source, request)
+        return "the DataFrame", read_table(frame_table(source), options, "DataFrame")
     if hasattr(source, "__array__"):
-        return "the array", frames.read_array("the array", np.asarray(source), request)
+        return "the array", read_array("the array", np.asarray(source), options)
     if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
-        return "the list", frames.read_rows(list(source), request)
+        return "the list", read_table(rows_table(list(source)), options, "list")
     raise N2BError(
         f"cannot read a graph from a {type(source).__name__}; "
         "give a path, an array or a list of links, a DataFrame, or a scipy, igraph or networkx graph"

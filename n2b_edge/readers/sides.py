@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
-from n2b_edge.readers import vocabulary
-from n2b_edge.readers.fields import shown
+from n2b_edge.readers import headings
+from n2b_edge.readers.faults import shown
 from n2b_edge.readers.listing import Listing
 
 # Any forest can be listed so that its columns share no name. Each independent cycle could have prevented that.
@@ -28,9 +28,9 @@ def settle_sides(source: str, listing: Listing, bipartite: bool | None) -> tuple
         return separate(listing), "as asked"
     if bipartite:
         return replace(listing, sides=_colour(source, listing) if shared.any() else second.view(np.uint8)), "as asked"
-    two_kinds = listing.columns and vocabulary.find_two_kinds(listing.columns)
+    two_kinds = listing.columns and headings.two_kinds(listing.columns)
     if shared.any():
-        if listing.columns and (two_kinds or vocabulary.are_two_id_spaces(*listing.columns)):
+        if listing.columns and (two_kinds or headings.two_id_spaces(listing.columns)):
             one, other = map(shown, listing.columns)
             raise N2BError(
                 f"{source}: the columns {one} and {other} seem to be two kinds of node, but both have "

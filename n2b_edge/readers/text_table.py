@@ -1,196 +1,176 @@
-"""Delimited text as a Table.
-
-pyarrow parses each block that is regular. A block with anything else in it is split row by row, which also
-finds the line of a fault.
-"""
+"""Delimited text as a table: which lines are its title, its header, its comments and its rows."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 
-import pyarrow as pa
+import numpy as np
+import pyarrow.compute as pc
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers import vocabulary
-from n2b_edge.readers.arrow import from_strings
-from n2b_edge.readers.dialect import ATTRIBUTES, MARKS, find_dialect
-from n2b_edge.readers.fields import SPACES, Kind, Row, column, kind_of, shown, split_rows
-from n2b_edge.readers.regular import parse_regular
+from n2b_edge.readers import headings
+from n2b_edge.readers.arrow import from_strings, text_buffers
+from n2b_edge.readers.delimited import BLANKS, COMMENT, Row, has_match, separator_of, split_regular, split_rows
+from n2b_edge.readers.faults import counted, shown
+from n2b_edge.readers.options import Column
 from n2b_edge.readers.stream import Block, Input
-from n2b_edge.readers.table import Batch, Column, Table
-from n2b_edge.readers.top import Top
+from n2b_edge.readers.table import NUMBER, SAMPLE_ROWS, Batch, Table, holds, is_word
+
+HeaderRule = Callable[[list[str], list[list[str]]], bool]  # from a row and those below it
+MARKED = r"[ \t]*[#%]"
+MAX_TITLE_ROWS = 12  # exports put a few lines of details above a table; more than that is data
 
 
 class TextTable(Table):
-    """`named` are the columns that the user asked for, and `knows` tells a node's name where the nodes are known.
-
-    `doubt` is set if the first row may be a header or not; `in_doubt` says whether it is then taken as one.
-    """
+    """`named` are the columns that the user asks for. With `uneven`, a row may lack or add cells at its end."""
 
     def __init__(
         self,
         source: Input,
-        *,
+        is_header: HeaderRule | None,
         named: Sequence[Column] = (),
-        knows: Callable[[str], bool] | None = None,
-        delimiter: str | None = None,
-        headerless: bool = False,
-        in_doubt: bool = False,
+        separator: str | None = None,
+        comments: bool = False,
+        uneven: bool = False,
     ) -> None:
-        self.name, self.notes, self.header, self.doubt = source.name, [], None, False
-        self.uneven = False  # whether rows may have any number of fields beyond those that are wanted
-        self.dialect = find_dialect(source.sample, delimiter)
-        self.width = self.dialect.width
-        self._source, self._knows = source, knows
-        self._header_row: list[str] | None = None
-        self._keys: list[str] | None = None  # of the dicts that end networkx's rows
-        lines = [line for line in source.sample if line.strip() and not line.startswith(MARKS)]
-        if lines and self.dialect.delimiter in ("\t", SPACES) and all(map(ATTRIBUTES.search, lines)):
-            self._keys = list(dict.fromkeys(key for line in lines for key in _attributes(line)))
-            self.header, self.width = ["", "", *self._keys], 2 + len(self._keys)
-        rows = list(self._split("".join(f"{line}\n" for line in source.sample), 1))
-        start = 0
-        if rows and not headerless and self._keys is None:
-            names = frozenset(name for name in (str(name).strip().casefold() for name in named) if not name.isdecimal())
-            start = self._read_top(Top(rows, self.width, names, knows, self._occurs_later), in_doubt)
-        self.first_line = rows[start][0] if start < len(rows) else len(source.sample) + 1
-        self.sample = [fields for _, fields in rows[start:] if fields != self._header_row]
+        self.name, self._comments = source.name, comments
+        self._blocks, self._above = source.blocks(), Counter[str]()
+        first, lines = self._first_block()
+        unmarked = [line for line in lines if not re.match(MARKED, line)]
+        self.separator = separator or separator_of(self.name, unmarked[:200] or lines[:200])
+        # Without a space after it, a mark starts a name, as in a hashtag, unless the nodes are numbers.
+        numbered = holds([re.split(r"[\s,;|]", line.strip())[0] for line in unmarked[:200]], NUMBER)
+        self._comment = f"{COMMENT}|{MARKED}" if comments or (numbered and self.separator == BLANKS) else COMMENT
+        rows = split_rows(self.name, first, self.separator, self._comment)
+        top = list(islice((row for row in rows if any(row.cells)), SAMPLE_ROWS))
+        plain_rows = [row for row in top if not re.match(MARKED, row.text)] or top
+        widths = Counter(len(row.cells) for row in plain_rows)
+        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
+        self._comment += f"|{MARKED}" * numbered
+        top = [row for row in top if len(row.cells) == self.width or not re.match(MARKED, row.text)]
+        self.header, start = self._find_top(first, top, is_header, named) if top else (None, first.lines.stop)
+        *above, rest = first.data.split(b"\n", start - first.lines.start)
+        self._first = Block(range(start, first.lines.stop), rest)
+        for text in map(bytes.decode, above[: -1 if self.header else None]):
+            kind = "comment" if re.match(f"{COMMENT}|{MARKED}", text) else "title row"
+            self._above[kind if re.search(r"[^\s,;|]", text) else "blank row"] += 1
+        body = [row.cells for row in top if row.line >= start and not re.match(self._comment, row.text)]
+        self._may_lack, self._may_add = uneven, uneven and not self.header
+        self.ragged = len(widths) > 1
+        self.sample = [[*cells, *[""] * self.width][: self.width] for cells in body if cells != self.header]
+        self._names = {cell for row in self.sample for cell in row[:2]}
+        self._hashtags = any(re.match(MARKED, name) and name[1:] not in self._names for name in self._names)
+
+    def _first_block(self) -> tuple[Block, list[str]]:
+        """The first block with a row in it, and its first lines that are neither blank nor comments."""
+        block = Block(range(1, 1), b"")
+        for block in self._blocks:
+            texts = (found[0].decode() for found in re.finditer(rb"[^\n]+", block.data))
+            if lines := list(islice((text for text in texts if text.strip() and not re.match(COMMENT, text)), 400)):
+                return block, lines
+            self._above["comment"] += len(block.lines)
+        return Block(range(block.lines.stop, block.lines.stop), b""), []
+
+    def _find_top(
+        self, block: Block, rows: list[Row], is_header: HeaderRule | None, named: Sequence[Column]
+    ) -> tuple[list[str] | None, int]:
+        """The header, and the line where the rows start.
+
+        Words that are found nowhere below are a title if they stand above a header, or apart and do not fit the table.
+        """
+        if is_header is None:
+            return None, rows[0].line
+        cells = [row.cells for row in rows]
+        sure = next((at for at, row in enumerate(cells[:MAX_TITLE_ROWS]) if headings.names_columns(row, named)), None)
+        for at in range(min(len(rows), MAX_TITLE_ROWS)) if sure is None else [sure]:
+            above, row, below = cells[:at], cells[at], cells[at + 1 :]
+            titles = {title[0] for title in above if title[0]}
+            if not all(map(is_word, titles)) or any(titles.intersection(later[:2]) for later in cells[at:]):
+                break
+            row = [""] * self._has_row_names(row, below) + row
+            apart = at > 0 and rows[at].line > rows[at - 1].line + 1
+            gaps = [self.width - sum(map(bool, title)) if len(title) == self.width else self.width for title in above]
+            fits = len(row) == self.width and all(row[1:2])
+            if at == sure or (fits and (apart or all(gaps)) and is_header(row, below)):
+                self.width = len(row)
+                return row, rows[at].line + 1
+            if fits and apart and min(gaps) >= max(1, self.width - 1):
+                return None, rows[at].line
+        for comment in block.data.split(b"\n", rows[0].line - block.lines.start)[-2:-1]:  # a header as a comment
+            text = comment.lstrip(b"#% \t").replace(b'"', b"") + b"\n"
+            header = next(split_rows(self.name, Block(range(1), text), self.separator)).cells
+            if len(header) == self.width and headings.names_columns(header, named):
+                return header, rows[0].line
+        return None, rows[0].line
+
+    def _has_row_names(self, header: list[str], below: list[list[str]]) -> bool:
+        """R's write.table numbers the rows, and gives that column no heading."""
+        return len(header) == self.width - 1 and [row[0] for row in below[:9]] == [*"123456789"][: len(below)]
+
+    def rows(self) -> Iterator[Row]:
+        """Whatever their widths."""
+        for block in chain([self._first], self._blocks):
+            yield from (row for row in split_rows(self.name, block, self.separator, self._comment) if any(row.cells))
 
     def batches(self, wanted: Sequence[int]) -> Iterator[Batch]:
-        for block in self._source.blocks():
-            if block.line < self.first_line:
-                block = Block(self.first_line, block.data.split(b"\n", self.first_line - block.line)[-1])
-            columns = self._parse_regular(block.data, wanted)
-            if columns is None:
-                rows = [self._checked(line, fields, wanted, block) for line, fields in self._rows(block)]
-                columns = [from_strings(column(rows, index)) for index in wanted]
-            if len(columns[0]):
-                yield Batch(columns, partial(self._where, block))
+        for block in chain([self._first], self._blocks):
+            batch = self._regular(block, wanted) or self._row_by_row(block, wanted)
+            if block is self._first:
+                batch.skipped.update(self._above)
+            yield batch
 
-    def all_rows(self) -> Iterator[Row]:
-        return (row for block in self._source.blocks(keep=True) for row in self._rows(block))
+    def _regular(self, block: Block, wanted: Sequence[int]) -> Batch | None:
+        data, comment = block.data, self._comment if self._hashtags else f"{COMMENT}|{MARKED}"
+        if any(mark in data for mark in b"#%/`={") and has_match(data, rf"(?m)^(?:{comment})| # | \{{'"):
+            return None
+        columns = split_regular(data, self.separator, self.width, wanted)
+        if not columns or not len(columns[0]) or not np.diff(text_buffers(columns[0])[0]).all():
+            return None
+        heading = self.header and self.header[wanted[0]]
+        if heading and heading.encode() in data and pc.starts_with(columns[0], heading).true_count:
+            return None
+        if len(columns[0]) == len(block.lines):
+            return Batch(columns, block.lines)
+        places = [line for line, text in zip(block.lines, data.split(b"\n"), strict=False) if text.strip()]
+        return Batch(columns, places, Counter({"blank row": len(block.lines) - len(places)}))
 
-    def _read_top(self, top: Top, in_doubt: bool) -> int:
-        """Set the header, and return the index of the first row of data."""
-        start = top.title_rows()
-        line, first = top.rows[start]
-        if start:
-            self.notes.append(f"lines above line {line} were taken as a title")
-        verdict = top.is_header(start)
-        self.doubt = verdict is None
-        if not (in_doubt if verdict is None else verdict):
-            self._read_commented_header(top, line)
-            return start
-        self._header_row = first
-        names = [*[""] * top.heads_numbered_rows(start), first[0].lstrip("#% ") or first[0], *first[1:]]
-        several_words = self.dialect.delimiter == SPACES and len(names) > self.width
-        if not several_words and (len(names) > 1 or self.width == 1):
-            self.header, self.width = names, len(names)
-        return start + 1
+    def _row_by_row(self, block: Block, wanted: Sequence[int]) -> Batch:
+        rows, skipped = [], Counter[str]()
+        for row in split_rows(self.name, block, self.separator, self._comment):
+            if reason := self._reason_to_skip(row):
+                skipped[reason] += 1
+            else:
+                rows.append(row)
+        columns = [from_strings(["".join(row.cells[index : index + 1]) for row in rows]) for index in wanted]
+        return Batch(columns, [row.line for row in rows], skipped)
 
-    def _read_commented_header(self, top: Top, line: int) -> None:
-        """SNAP, STRING and numpy put the names of the columns in the last comment above the rows."""
-        above = [text for text in self._source.sample[: line - 1] if text.startswith(MARKS)]
-        for _, _, names in split_rows(f"{above[-1].lstrip('#% ')}\n" if above else "", self.dialect.delimiter):
-            plain = all(map(vocabulary.is_known, names[:2])) or vocabulary.find_twins(names) or top.is_named(names)
-            if len(names) == self.width and (plain or vocabulary.find_ends(names, vocabulary.SURE_ENDS)):
-                self.header = names
-
-    def _occurs_later(self, name: str, row: Row) -> bool:
-        line, first = row
-        written = name.replace('"', '""').encode()
-        word = re.compile(rb"%s(?!\w)" % re.escape(written))
-        for block in self._source.blocks(keep=True):
-            data = block.data if block.line > line else block.data.split(b"\n", line - block.line + 1)[-1]
-            for match in word.finditer(data) if written in data else ():
-                text = data[data.rfind(b"\n", 0, match.start()) + 1 : data.index(b"\n", match.end()) + 1]
-                if any(name in fields and fields != first for _, fields in self._split(text.decode(), 1)):
-                    return True
-        return False
-
-    def _parse_regular(self, data: bytes, wanted: Sequence[int]) -> list[pa.StringArray] | None:
-        if self._keys is not None:
-            return parse_regular(ATTRIBUTES.sub("", data.decode()).encode(), self.dialect, 2, wanted, None)
-        return parse_regular(data, self.dialect, self.width, wanted, self._header_row)
-
-    def _rows(self, block: Block) -> Iterator[Row]:
-        for line, fields in self._split(block.data.decode(), block.line):
-            if line >= self.first_line and fields != self._header_row:  # joined files repeat their header
-                yield line, fields
-
-    def _split(self, text: str, line: int) -> Iterator[Row]:
-        if self._keys is None:
-            yield from self.dialect.rows(text, line, self._knows)
-            return
-        lines = text.split("\n")
-        for number, ends in self.dialect.rows(ATTRIBUTES.sub("", text), line):
-            if len(ends) != 2:
-                raise self._fault(number, "expected two names before the {...}; save names that have spaces as CSV")
-            found = _attributes(lines[number - line])
-            yield number, [*ends, *(found.get(key, "") for key in self._keys)]
-
-    def _where(self, block: Block, row: int) -> str:
-        return f"{self.name}, line {next(islice(self._rows(block), row, None))[0]}"
-
-    def _fault(self, line: int, fault: str) -> N2BError:
-        return N2BError(f"{self.name}, line {line}: {fault}")
-
-    def _checked(self, line: int, fields: list[str], wanted: Sequence[int], block: Block) -> list[str]:
-        joined = "".join(fields)
-        if '"' in joined or "\n" in joined:
-            self._check_quotes(line, fields, wanted, block)
-        if joined.startswith(MARKS) and self._may_be_comment(fields) and not _is_quoted(fields[0], block):
-            remedy = f"put a space after the {joined[0]} if it starts a comment, or quote the name"
-            raise self._fault(line, f"cannot tell whether {shown(fields[0])} is a name; {remedy}")
-        if len(fields) == self.width or self._fits(fields, wanted):
-            return fields
-        text = shown(self.dialect.delimiter.join(fields))
-        if len(fields) == 1:
-            raise self._fault(line, f"only one field in {text}; complete the row, or remove it")
-        remedy = "quote any name that holds the delimiter"
-        if not self.header and not self._knows:
-            remedy += "; pass --columns 1,2 to ignore further fields, or --format adjlist if they are neighbours"
-        raise self._fault(line, f"{len(fields)} fields in {text}, where other rows have {self.width}\n{remedy}")
-
-    def _check_quotes(self, line: int, fields: list[str], wanted: Sequence[int], block: Block) -> None:
-        """In CSV a quote that opens a field must close. Elsewhere it may be plain text, but must not swallow rows."""
-        delimiter = self.dialect.delimiter
-        for index, field in enumerate(fields):
-            is_csv = delimiter in (",", ";")
-            swallows = "\n" in field and delimiter in field and (index in wanted or not is_csv)
-            unclosed = is_csv and index in wanted and field.startswith('"') and field.count('"') == 1
-            if swallows or (unclosed and not _is_quoted(field, block)):
-                raise self._fault(line, f"a quote is not closed in {shown(field)}; close it, or remove it")
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return {field for row in self.sample if not row[0].startswith(MARKS) for field in row}
-
-    def _may_be_comment(self, fields: list[str]) -> bool:
-        """`#ann,bob` may be a link that was commented out, and `#more friends` a remark."""
-        if self.dialect.hashtags or not fields[0] or (self._knows and self._knows(fields[0])):
-            return False
-        return fields[0][1:] in self._names or (self.dialect.delimiter == SPACES and self._names.isdisjoint(fields))
-
-    def _fits(self, fields: list[str], wanted: Sequence[int]) -> bool:
-        """Whether a row of another width has only lost or gained fields at its end, so that none has shifted."""
-        if len(fields) == 1 and len(wanted) > 1:
-            return False
-        if self.uneven or (len(fields) > self.width and not any(fields[self.width :])):
-            return True
-        last = min(len(fields), self.width) - 1
-        if fields[last] and (kind_of(fields[last]) is Kind.TEXT) != (self.kinds[last] is Kind.TEXT):
-            return False
-        if len(fields) < self.width:
-            headed = bool(self.header) and self.dialect.delimiter != SPACES
-            return headed or self.kinds[last + 1] is not self.kinds[last]
-        return not self.header and self.width == 2 and kind_of(fields[2]) not in (Kind.TEXT, self.kinds[last])
-
-
-def _is_quoted(field: str, block: Block) -> bool:
-    return b'"%s"' % field.replace('"', '""').encode() in block.data
-
-
-def _attributes(line: str) -> dict[str, str]:
-    return dict(re.findall(r"[{ ]'([^']+)': (?:np\.\w+\()?'?([^,}')]*)", line[line.find("{'") :]))
+    def _reason_to_skip(self, row: Row) -> str | None:
+        """None for a row of the table. One that might mean something else stops the reading."""
+        line, text, cells = row
+        commented_out = cells and not self._hashtags and re.match(MARKED, text) and cells[0][1:] in self._names
+        if not cells or commented_out:
+            fits = len(cells) == self.width or (
+                self.separator != BLANKS and text.count(self.separator) == self.width - 1
+            )
+            wordy = self.sample and is_word(self.sample[0][0])
+            if fits and wordy and self.width > 1 and re.match(MARKED, text) and not self._comments:
+                remedy = "put a name in quotes; for comments in a graph, pass --format comments"
+                raise N2BError(f"{self.where(line)}: cannot tell whether {shown(text)} is a comment or a row\n{remedy}")
+            return "comment"
+        if not any(cells) or cells == self.header:
+            return "repeated header" if any(cells) else "blank row"
+        if self.separator != "," and any("\n" in cell and self.separator in cell for cell in cells):
+            raise N2BError(f"{self.where(line)}: a quote is not closed on its line, and hides the next row; remove it")
+        if len(cells) >= self.width and not any(cells[self.width :]):
+            return None
+        if re.match(MARKED, text) and not (self._may_lack and self._hashtags):
+            return "comment"
+        unheaded = self.header and not any(self.header[len(cells) :])
+        if (self._may_add and len(cells) > 1) or (1 < len(cells) < self.width and (self._may_lack or unheaded)):
+            return None
+        fault = f"{counted(len(cells), 'field')}, where the table has {self.width}" if cells[1:] else "only one field"
+        remedy = "correct the row, and put quotes around a name with the separator in it"
+        if cells[1:]:
+            remedy += "\nfor a graph: --columns allows optional last fields, and --format adjlist or metis neighbours"
+        raise N2BError(f"{self.where(line)}: {fault} in {shown(text)}; {remedy}")

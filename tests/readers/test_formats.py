@@ -38,7 +38,7 @@ def test_published_files_have_their_known_counts():
 
 
 def test_an_ambiguous_published_file_shows_its_columns():
-    with pytest.raises(N2BError, match=r"--columns 'propriétaire,propriété'\ncolumns: .*'lien'"):
+    with pytest.raises(N2BError, match=r"--columns A,B(.*\n)+ +2  lien"):
         read_graph(shared("files/liens.csv"))
 
 
@@ -125,17 +125,29 @@ def test_both_modes_of_pajek_may_use_a_name(load):
         (written(scipy.io.savemat, ..., {"Problem": {"A": sparse.csc_array(MATRIX), "name": "x"}}), "012"),
         (written(sparse.save_npz, ..., sparse.csr_array(MATRIX)), "012"),
         (written(np.save, ..., MATRIX), "012"),
-        (written(np.savetxt, ..., MATRIX), "012"),
         (",a,b,c\na,0,2,0\nb,2,0,5\nc,0,5,0\n", "abc"),
         ("name;c;b;a\na;;2;\nb;5;;2\nc;;5;\n", "abc"),
-        ("a,b,c\n0,2,0\n2,0,5\n0,5,0\n", "abc"),
         (",0,1,2\n0,0,2,0\n1,2,0,5\n2,0,5,0\n", "012"),
-        ("% METIS\n3 2 011\n9 2 2\n9 1 2 3 5\n9 2 5\n", "123"),
     ],
-    ids=range(12),
+    ids=range(9),
 )
 def test_matrices(load, data, names):
     assert measures(load(data, weight="value")) == {"-".join(names[:2]): 2, "-".join(names[1:]): 5}
+
+
+@pytest.mark.parametrize(
+    ("data", "format", "names"),
+    [
+        (written(np.savetxt, ..., MATRIX), "matrix", "012"),
+        ("a,b,c\n0,2,0\n2,0,5\n0,5,0\n", "matrix", "abc"),
+        ("% METIS\n3 2 011\n9 2 2\n9 1 2 3 5\n9 2 5\n", "metis", "123"),
+    ],
+    ids=range(3),
+)
+def test_bare_numbers_are_a_matrix_only_if_the_user_says_so(load, data, format, names):
+    with pytest.raises(N2BError, match=f"--format .*{format}"):
+        load(data)
+    assert measures(load(data, weight="value", format=format)) == {"-".join(names[:2]): 2, "-".join(names[1:]): 5}
 
 
 def test_three_weighted_links_are_not_a_matrix(load):
@@ -145,17 +157,17 @@ def test_three_weighted_links_are_not_a_matrix(load):
 def test_a_matrix_that_is_not_square_is_bipartite(load):
     data = written(scipy.io.mmwrite, ..., sparse.coo_array(MATRIX[:2]))
     assert sides(load(data)) == [["1", "2"], ["1", "2", "3"]]
-    assert sides(load(",w,x,y,z\nann,1,0,0,1\nbob,0,1,1,1\n")) == [["ann", "bob"], [*"wxyz"]]
+    assert sides(load(",w,x,y,z\nann,1,0,0,1\nbob,0,1,1,1\n", format="matrix")) == [["ann", "bob"], [*"wxyz"]]
 
 
 @pytest.mark.parametrize(
     ("text", "name", "format"),
     [
-        ("1 2 3 4\n2 3\n3\n4\n", "edges.txt", None),
+        ("1 2 3 4\n2 3\n3\n4\n", "edges.txt", "adjlist"),
         ("1 2 3 4\n2 3\n", "g.adjlist", None),
         ("1,2,3,4\n2,3,,\n", "g.csv", "adjlist"),
         ("1: 2, 3, 4\n2: 3\n", "g.txt", "adjlist"),
-        ("4 4\n2 3 4\n1 3\n1 2\n1\n", "edges.txt", None),
+        ("4 4\n2 3 4\n1 3\n1 2\n1\n", "g.graph", None),
     ],
 )
 def test_neighbours_on_each_line(load, text, name, format):
@@ -163,7 +175,8 @@ def test_neighbours_on_each_line(load, text, name, format):
 
 
 def test_a_metis_ring_is_not_taken_for_a_list_of_links(load):
-    assert links(load("4 4\n2 4\n1 3\n2 4\n1 3\n")) == linked("1-2", "2-3", "3-4", "4-1")
+    with pytest.raises(N2BError, match="--format metis"):
+        load("4 4\n2 4\n1 3\n2 4\n1 3\n")
 
 
 def zipped(name):
@@ -193,7 +206,7 @@ def matlab_with_an_unknown_type():
         ("digraph G {\na -> b\n}\n", "DOT"),
         ("c roads\np sp 2 1\na 1 2 5\n", "DIMACS"),
         ("<!DOCTYPE html>\n<html lang=en>\n", "web page"),
-        ('[{"source": 1, "target": 2}]', "JSON without"),
+        ('{"source": 1, "target": 2}', "JSON without"),
         ('{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": "b"}]}', "'b' is missing"),
         ("<graphml><graph><node id='a'><graph></graph></node></graph></graphml>", "nested"),
         ("<graphml><graph><node id='a'", "as GraphML"),

@@ -26,7 +26,6 @@ def test_a_header_never_becomes_two_nodes(load, header, body):
         "a,b\n" + NUMBERS,
         "0,1,2\n" + NUMBERS.replace("\n", ",0.5\n") * 3,
         "wer,wen,wieviel\n" + WORDS.replace("\n", ",1.5\n"),
-        "wer,wen\nu1,u2\nu2,u3\nu3,u1\nu3,u4\nu4,u1\n",
         "source,target\n" + WORDS.replace("dan", "target"),
         "word,other,count\n" + WORDS.replace("dan", "word").replace("\n", ",2\n"),
     ],
@@ -42,11 +41,9 @@ def test_the_rows_below_give_a_header_away(load, text):
         "0,1\n" + NUMBERS,
         "8,9\n" + WORDS,
         "hub,1\n" + NUMBERS,
-        "NA,null\n" + NUMBERS,
         "node1,node2\nnode3,node4\nnode4,node5\n",
         "Team A,Team B\nTeam C,Team D\nTeam D,Team E\n",
         "a,b\nc,d\nd,e\n",
-        "a1,a2\nb1,b2\nb2,b3\n",
         "source,a\na,b\nb,sink\n",
         "user,group\nuser,file\ngroup,file\n",
         "ann,bob\ncy,dan\neve,fay\n",
@@ -61,10 +58,10 @@ def test_a_first_link_is_never_dropped(load, text):
     assert links(load(text)) == linked(*(line.split(",") for line in text.splitlines()))
 
 
-@pytest.mark.parametrize("first", ["eve,fay", "wer,wen"])
+@pytest.mark.parametrize("first", ["eve,fay", "wer,wen", "NA,null"])
 def test_two_words_found_nowhere_else_need_an_option(load, first):
     text = f"{first}\n{WORDS}"
-    with pytest.raises(N2BError, match=f"--columns {first} if it is a header, or --format headerless"):
+    with pytest.raises(N2BError, match=f"--columns {first}\nfor a link, pass --format headerless"):
         load(text)
     assert load(text, columns=first).graph.node_count == 4
     assert load(text, format="headerless").graph.node_count == 6
@@ -82,11 +79,13 @@ def test_source_and_target_as_nodes_need_an_option(load):
         ("ann,1,bob\nbob,2,cy\ncy,1,ann\n", "1,3"),
         ("".join(f"{row},{row % 7 + 50},{row * 3 % 7 + 50}\n" for row in range(20)), "2,3"),
         ("140 1 2\n160 2 3\n180 3 1\n", "2,3"),
-        ("id,parent,team\n1,3,7\n2,1,7\n3,2,8\n", "id,parent"),
+        ("".join(f"{1_700_000_000 + row} {row % 7} {row % 5 + 50}\n" for row in range(20)), "2,3"),
+        ("".join(f"{row // 2} {row % 13} {row * 5 % 13}\n" for row in range(60)), "2,3"),
+        ("1 2 1 10 0\n2 3 1 11 0\n3 4 2 12 1\n4 5 1 13 0\n5 6 3 14 1\n", "1,2"),
     ],
 )
 def test_unclear_columns_are_shown_with_the_option(load, text, columns):
-    with pytest.raises(N2BError, match=r"as in --columns \S+\ncolumns: 1 .*, 2 .*, 3 "):
+    with pytest.raises(N2BError, match=r"--columns A,B.*\n.*distinct values.*\n +1 .*\n +2 .*\n +3 "):
         load(text)
     assert load(text, columns=columns).columns == tuple(columns.split(","))
 
@@ -102,5 +101,6 @@ def test_wrong_columns(load, columns, message):
 def test_a_first_row_of_exact_counts_is_no_link(load):
     clique = [(a, b) for a in range(1, 6) for b in range(1, a)]
     rows = "".join(f"{a} {b}\n" for a, b in clique)
-    assert links(load("5 10\n" + rows)) == linked(*clique)
+    with pytest.raises(N2BError, match="counts of nodes and links"):
+        load("5 10\n" + rows)
     assert links(load("5 11\n" + rows)) == linked(*clique, (5, 11))

@@ -68,7 +68,7 @@ def test_a_graph_files_node_attribute(saved):
 
 def test_an_unclear_column_is_asked_for(saved):
     path = saved("name,colour,town\nann,red,A\nbob,red,B\nCy Lee,blue,B\n")
-    with pytest.raises(N2BError, match=r"--label-column colour\ncolumns: .*'town'"):
+    with pytest.raises(N2BError, match=r"--label-column\n(.*\n)+.*town"):
         read_labels(path, GRAPH)
     assert by_name(path, column="colour") == by_name(path, column="2") == COLOURS
 

@@ -49,10 +49,8 @@ SAVED_AS = {
     "ends further along": "weight,type,To,From\n1,x,ann,bob\n2,x,bob,cy\n3,x,cy,ann\n",
     "commented header": "# weight from to\n1 ann bob\n2 bob cy\n3 cy ann\n",
     "dates from and to": "from,to,x,y\n" + "".join(f"2020-01-01,2021-01-01,{row}\n" for row in CSV.split()[1:]),
-    "lists in another column": "ann,bob,x;y\nbob,cy,x;z\ncy,ann,y;z\n",
-    "some weights": "ann,bob,2\nbob,cy\ncy,ann,3\n",
-    "few weights": "ann bob\nbob cy 0.5\ncy ann\n",
-    "decimal commas": "ann bob 0,5\nbob cy 1,5\ncy ann 2,5\n",
+    "lists in another column": "from,to,tags\nann,bob,x;y\nbob,cy,x;z\ncy,ann,y;z\n",
+    "decimal commas": "ann;bob;0,5\nbob;cy;1,5\ncy;ann;2,5\n",
     "networkx": "ann bob {}\nbob cy {'weight': 2, 'note': 'a, b'}\ncy ann {'weight': 1}\n",
     "joined files": "source,target\nann,bob\n\ufeffsource,target\nbob,cy\ncy,ann\n",
     "lines in another column": 'from,to,note\nann,bob,"one, two\n# three"\nbob,cy,\ncy,ann,x\n',
@@ -106,15 +104,47 @@ def test_quoted_names_are_kept_exactly(load, quoting, delimiter):
     assert links(load(text.getvalue())) == linked(*ring)
 
 
-@pytest.mark.parametrize(("name", "delimiter"), [("fe80::{}", " "), ("gi|{}", " "), ("Lee, {}", ";"), ("a;{}", "\t")])
+@pytest.mark.parametrize(("name", "delimiter"), [("Lee, {}", ";"), ("a;{}", "\t")])
 def test_names_may_hold_another_delimiter(load, name, delimiter):
     ring = [(name.format(node), name.format((node + 1) % 5)) for node in range(5)]
     assert links(load("\n".join(map(delimiter.join, ring)))) == linked(*ring)
 
 
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("ann,bob,x;y\nbob,cy,x;z\ncy,ann,y;z\n", {"format": "commas"}),
+        ("ann bob 0,5\nbob cy 1,5\ncy ann 2,5\n", {"format": "blanks"}),
+        ("ann bob a|b\nbob cy a|b\ncy ann c|d\n", {"format": "blanks"}),
+        ("ann,bob,2\nbob,cy\ncy,ann,3\n", {"columns": "1,2"}),
+        ("ann bob\nbob cy 0.5\ncy ann\n", {"columns": "1,2"}),
+        ("from,to\nann,bob\n# dan,ann\nbob,cy\n#bob,dan\ncy,ann\n", {"format": "comments"}),
+    ],
+)
+def test_text_with_two_readings_stops_with_the_option_that_settles_it(load, text, options):
+    ((option, value),) = options.items()
+    with pytest.raises(N2BError, match=f"--format {value}" if option == "format" else "--columns"):
+        load(text)
+    assert links(load(text, **options)) == TRIANGLE
+
+
+def test_naming_the_columns_does_not_excuse_a_comma_in_a_name(load):
+    with pytest.raises(N2BError, match="line 3: 3 fields"):
+        load("a,b\nann,bob\nLee, Ann,bob\ncy,bob\n", columns="a,b")
+
+
 def test_a_quote_inside_a_bare_name_is_part_of_it(load):
-    graph = load('"Weird Al" Yankovic,bob\nbob,12" single\n12" single,"Weird Al" Yankovic\n').graph
-    assert sorted(graph.names) == ['"Weird Al" Yankovic', '12" single', "bob"]
+    assert links(load('bob,12" single\n12" single,ann\n')) == linked('bob-12" single', 'ann-12" single')
+
+
+@pytest.mark.parametrize("text", ["from,to\n1,2.0\n2,30.0\n", f"{1:.18e} {2:.18e}\n{2:.18e} {30:.18e}\n"])
+def test_a_column_of_whole_floats_names_whole_numbers(load, text):
+    assert load(text).graph.names == ["1", "2", "30"]
+
+
+def test_every_skipped_row_is_counted(load):
+    loaded = load("My export\n# note\nfrom,to,x\na,b,c\n\n,,lone\n# more\nfrom,to,x\nb,c,d\n")
+    assert loaded.summary().endswith("1 blank row, 2 comments, 1 repeated header, 1 title row, 1 row with no nodes")
 
 
 def test_two_unicode_forms_of_a_name_are_one_node(load):
@@ -144,15 +174,14 @@ def test_two_unicode_forms_of_a_name_are_one_node(load):
         ("1 2\n2 3 4\n3 4\n", "line 2: 3 fields(.|\n)*--format adjlist"),
         ("source,target,weight\nann,bob,1\nbob,3\ncy,ann,2\n", "line 3: 2 fields"),
         ('source,target\n"ann,bob\nbob,cy\n', "line 2: a quote is not closed"),
-        ('source,target\n"ann,bob\nbob",cy\n', "line 2: a quote is not closed"),
+        ('source,target\n"ann,bob\nbob",cy\n', "line 2: .* a line break"),
         ('from\tto\tnote\na\tb\t"so\nb\tc\tthen"\n', "line 2: a quote is not closed"),
-        ("ann,bob\n#ann,cy\nbob,cy\n", "line 2: cannot tell whether '#ann' is a name"),
-        ("from,to\n-,-\n1,2\n2,3\n", "line 2: .* unlike the other nodes"),
-        ("from,to\n(id),(id)\n1,2\n2,3\n", "line 2: .* unlike the other nodes"),
-        ("from,to\n1,2\n2,3\nTotal,5\n", "last row: 'Total'"),
-        ("from,to\n1,2.0\n2,3.0\n", "ids such as 2.0"),
-        ("(1, 2)\n(2, 3)\n", "line 1: each row is in brackets"),
-        ("| from | to |\n|---|---|\n| a | b |\n", "line 2: '---'"),
+        ("ann,bob\n#ann,cy\nbob,cy\n", "line 2: cannot tell whether '#ann,cy' is a comment"),
+        ("from,to\n-,-\n1,2\n2,3\n", "first row: .* units"),
+        ("from,to\n(id),(id)\n1,2\n2,3\n", "first row: .* units"),
+        ("from,to\n1,2\n2,3\nTotal,5\n", "last row: .*'Total,5'"),
+        ("(1, 2)\n(2, 3)\n", "rows in brackets"),
+        ("| from | to |\n|---|---|\n| a | b |\n", "first row: .*'---,---'"),
         ("", "has no links"),
         ("source,target\n", "has no links"),
         (gzip.compress(CSV.encode())[:-12], "damaged or cut short"),
@@ -193,7 +222,7 @@ def test_neither_the_parser_nor_the_block_size_changes_the_result(load, monkeypa
     whole = result()
     monkeypatch.setattr(stream, "BLOCK_BYTES", 101)
     assert result() == whole
-    monkeypatch.setattr(text_table, "parse_regular", lambda *_: None)
+    monkeypatch.setattr(text_table, "split_regular", lambda *_: None)
     assert result() == whole
 
 
@@ -219,7 +248,7 @@ def test_weights(load, text, column):
     assert measures(load(text, weight=column)) == {"a-b": 0.5, "b-c": 1000}
 
 
-@pytest.mark.parametrize("value", ["-1", "nan", "inf", "n/a", "", '"1,234"', "1e39"])
+@pytest.mark.parametrize("value", ["nan", "inf", "n/a", "", '"1,234"', "1e39"])
 def test_a_bad_weight_is_reported_with_its_line(load, value):
     with pytest.raises(N2BError, match="line 3: the weight"):
         load(f"from,to,w\na,b,1\nb,c,{value}\n", weight="w")

@@ -1,0 +1,54 @@
+import gzip
+import io
+import json
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from firmware_export.errors import N2BError
+from n2b_edge.readers.read import read_graph
+
+
+def npy_header(shape):
+    file = io.BytesIO()
+    np.lib.format.write_array_header_1_0(file, {"descr": "<i8", "fortran_order": False, "shape": shape})
+    return file.getvalue()
+
+
+def empty_npz(nodes):
+    file = io.BytesIO()
+    sparse.save_npz(file, sparse.coo_array((nodes, nodes)))
+    return file.getvalue()
+
+
+CLAIMS = {
+    "nodes": lambda: "%%MatrixMarket matrix coordinate pattern general\n99000000 99000000 1\n1 2\n",
+    "entries": lambda: "%%MatrixMarket matrix coordinate pattern general\n90000 90000 400000000\n1 2\n",
+    "pajek": lambda: "*Vertices 99000000\n*Edges\n1 2\n",
+    "npy": lambda: npy_header((400_000_000, 2)),
+    "npz": lambda: empty_npz(99_000_000),
+    "gzip": lambda: gzip.compress(b"<graphml><graph>") + gzip.compress(b'<node id="a"/>' * 100_000) * 1000,
+    "entities": lambda: '<?xml version="1.0"?><!DOCTYPE gexf [<!ENTITY a "aaaa">]><gexf>&a;</gexf>',
+}
+
+
+@pytest.mark.parametrize("kind", CLAIMS)
+def test_a_small_file_that_claims_much_is_refused_before_the_memory_is_taken(saved, kind):
+    path = saved(CLAIMS[kind]())
+    tracemalloc.start()
+    try:
+        with pytest.raises(N2BError, match=r"claims|unpacks|entities"):
+            read_graph(path)
+        assert tracemalloc.get_traced_memory()[1] < 64 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_json_on_one_long_line_is_ordinary(load):
+    document = {
+        "nodes": [{"id": "a", "note": "x" * (17 << 20)}, {"id": "b"}],
+        "links": [{"source": "a", "target": "b"}],
+    }
+    assert load(json.dumps(document)).graph.edge_count == 1

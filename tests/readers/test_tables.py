@@ -1,0 +1,74 @@
+import csv
+
+import pandas as pd
+import pytest
+
+from firmware_export.errors import N2BError
+from n2b_edge.readers.labels import read_labels
+from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.queries import read_pairs
+from n2b_edge.readers.read import read_graph
+from tests.readers.named import linked, links, measures
+from tests.support import shared
+
+FRAME = pd.DataFrame({"at": pd.to_datetime([60, 90], unit="s"), "source": ["007", "NA"], "target": [7, 8]})
+WRITERS = {
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True, date_format="iso"),
+    "json": lambda frame, path: frame.to_json(path, orient="records", date_format="iso"),
+    "xlsx": lambda frame, path: frame.to_excel(path, startrow=2, startcol=1, index=False),
+    "csv": lambda frame, path: frame.to_csv(path),
+}
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_file_gives_the_graph_of_the_dataframe_that_it_was_saved_from(tmp_path, kind):
+    WRITERS[kind](FRAME, path := tmp_path / f"[links].{kind}")
+    for source in path, FRAME:
+        assert measures(read_graph(source, time="at"), "times") == {"007-7": 60, "8-NA": 90}
+
+
+@pytest.mark.parametrize("kind", ["parquet", "jsonl", "xlsx"])
+def test_pairs_and_labels_come_in_the_same_kinds_of_file(tmp_path, kind):
+    WRITERS[kind](FRAME, path := tmp_path / f"pairs.{kind}")
+    ((sources, targets),) = read_pairs(path, knows=bool)
+    assert (sources.to_pylist(), targets.to_pylist()) == (["007", "NA"], ["7", "8"])
+    WRITERS[kind](pd.DataFrame({"node": ["007", "NA"], "class": [1, 2]}), path)
+    assert read_labels(path, read_graph(FRAME)).classes == ["1", "2"]
+
+
+def test_a_workbook_of_several_sheets_is_not_guessed_at(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name in "ab":
+            FRAME.to_excel(book, sheet_name=name)
+    with pytest.raises(N2BError, match="2 sheets"):
+        read_graph(tmp_path / "book.xlsx")
+
+
+def test_a_pivot_table_is_refused_until_it_is_called_a_matrix():
+    pivot = pd.crosstab(pd.Series([*"aabc"], name="user"), pd.Series([*"xyyz"], name="film"))
+    with pytest.raises(N2BError, match="--format matrix"):
+        read_graph(pivot)
+    assert links(read_graph(pivot, format="matrix")) == linked("a-x", "a-y", "b-y", "c-z")
+
+
+def test_files_that_were_once_misread_give_their_counts_or_stop():
+    folder = shared("faults")
+    with (folder / "INDEX.tsv").open() as index:
+        rows = list(csv.DictReader(index, delimiter="\t"))
+    assert len(rows) >= 16
+    for row in rows:
+        asked = dict([row["options"][2:].split()] if row["options"] else [])
+        for options in asked, {}:
+            try:
+                graph = read_graph(folder / row["file"], ReadOptions(**options))
+            except N2BError:
+                assert not options and row["must_load"] == "no", row
+            else:
+                assert (graph.node_count, graph.edge_count) == (int(row["nodes"]), int(row["edges"])), row
+
+
+def test_a_matrix_with_its_columns_in_another_order():
+    path = shared("faults/adjacency-columns-reordered.csv")
+    for source in path, pd.read_csv(path), pd.read_csv(path, index_col=0):
+        assert (read_graph(source).node_count, read_graph(source).edge_count) == (20, 40)
