@@ -11,7 +11,7 @@ from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import Pairs, linked
 from n2b_edge.metrics.rivals import name_bytes
 from n2b_edge.model import Model
-from n2b_edge.readers.read import printable
+from n2b_edge.readers.faults import printable
 from n2b_edge.training.assemble import Trained
 
 _RATE = 0.01  # of false alarms, as `check` has by default
