@@ -1,5 +1,7 @@
 """The `n2b-edge` entry point: gathers the commands and turns a user's mistake into a line or two."""
 
+import atexit
+import gc
 import importlib
 import signal
 import sys
@@ -35,6 +37,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # Libraries make many objects as they load. Searching them for cycles, then and at exit, takes half a second.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that drafts are removed

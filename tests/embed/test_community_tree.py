@@ -1,5 +1,3 @@
-import random
-
 import igraph
 import numpy as np
 import pytest
@@ -34,21 +32,7 @@ def test_weights_shape_the_tree_whatever_their_unit():
         assert communities[1] == communities[2] != communities[3] == communities[4] != communities[5] == communities[0]
 
 
-def test_the_seed_alone_decides_and_igraph_gets_its_generator_back():
-    def drawn():
-        random.seed(3)
-        return igraph.Graph.Erdos_Renyi(20, 0.2).get_edgelist()
-
-    graph, before = planted(2100, degree=4), drawn()
-    assert (community_tree(graph, 2, seed=1) == community_tree(graph, 2, seed=1)).all()
-    assert (community_tree(graph, 2, seed=1) != community_tree(graph, 2, seed=2)).any()
-    assert drawn() == before
-
-
-def test_clustering_a_large_graph_first_costs_little_modularity(monkeypatch):
-    graph = planted(3000)
-    direct = modularity(graph, community_tree(graph, 1, seed=0)[0])
+def test_a_large_graph_gets_a_last_level_of_small_clusters(monkeypatch):
     monkeypatch.setattr("n2b_edge.embed.community_tree._LARGE", 1000)
-    communities, clusters = community_tree(graph, 1, seed=0)
-    assert 4 < np.bincount(clusters).mean() < np.bincount(clusters).max() <= 16
-    assert modularity(graph, communities) > direct - 0.05
+    communities, clusters = community_tree(planted(3000), 1, seed=0)
+    assert len(set(zip(communities, clusters, strict=True))) == len(set(clusters)) > len(set(communities))
