@@ -16,6 +16,7 @@ from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.renumber import reordered
 
 LOSS = "missed links"  # 1 - probability, as a mean over positives
+START_BIAS = -2.0  # most pairs are non-links; from 0, the codes of a small graph spend bits on saying so
 # The neighbours' weight against a node's own row is 1, but for users and items: there the full weight costs 0.8 of
 # recall10 on MovieLens.
 _BIPARTITE_SMOOTHING = 0.5
@@ -75,7 +76,7 @@ def _start(graph: Graph, options: EmbedOptions, settings: RefinedSettings) -> Em
     from_tree = settings.start == "tree"
     rows = tree_rows(tree, options.bits, options.seed) if from_tree else _node2binary_rows(graph, options)
     Refiner(graph, options.seed).smooth(rows, 1.0)
-    biases = np.zeros(graph.node_count, np.float32)
+    biases = np.full(graph.node_count, START_BIAS, np.float32)
     return Embedding(packed(rows), biases, rows, {LOSS: []}, State(tree, plan_for(graph, tree[0], settings)))
 
 

@@ -75,7 +75,7 @@ def _relearned(
     refiner = Refiner(graph, options.seed)
 
     # A model keeps no learned biases, so they are found again first, with the codes at rest.
-    biases = np.zeros(graph.node_count, np.float32)
+    biases = np.full(graph.node_count, refined.START_BIAS, np.float32)
     for nodes, _ in refiner.epochs(rows, biases, replace(plan, epochs=_WARM_EPOCHS, rate=0.0), 0):
         biases = nodes.biases
     losses = []
