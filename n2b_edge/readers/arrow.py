@@ -30,8 +30,15 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
+def joined(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(values, pa.Array):
+        return values
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
 def to_numpy(values: pa.Array, dtype: DTypeLike) -> NDArray[Any]:
     """A view of an array that has this type and no nulls."""
+    values = joined(values)
     return np.frombuffer(values.buffers()[1] or b"", dtype)[values.offset : values.offset + len(values)]
 
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import from_buffers
+from n2b_edge.readers.arrow import from_buffers, joined
 from n2b_edge.readers.stream import Block
 
 BLANKS = " "
@@ -85,7 +85,7 @@ def split_regular(data: bytes, separator: str, width: int, wanted: Sequence[int]
     if separator == "::":
         data, separator = data.replace(b"::", WHOLE_LINE.encode()), WHOLE_LINE
     if separator == BLANKS and not quoted:
-        data = _single_spaced(data)
+        data = _single_spaced(data.replace(b"': ", b"':").replace(b", '", b",'") if b"{" in data else data)
     names = [str(index) for index in range(width)]
     try:
         table = pyarrow.csv.read_csv(
@@ -102,7 +102,7 @@ def split_regular(data: bytes, separator: str, width: int, wanted: Sequence[int]
     except pa.ArrowInvalid:
         return None
     padded = not quoted and any(blank.encode()[-1:] in data for blank in _PADDING if blank != separator)
-    columns = [table[names[index]].combine_chunks() for index in wanted]
+    columns = [joined(table[names[index]]) for index in wanted]
     return [pc.utf8_trim(values, _PADDING) for values in columns] if padded else columns
 
 

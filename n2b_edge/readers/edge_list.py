@@ -102,7 +102,7 @@ def read_table(table: Table, options: ReadOptions, format: str) -> Listing:
     def where(row: int) -> str:
         return table.where(places[at := bisect_right(starts, row) - 1][row - starts[at]])
 
-    columns = {index: _joined(chunks) for index, chunks in zip(measures.wanted, parts[2:], strict=True)}
+    columns = {index: pa.chunked_array(chunks) for index, chunks in zip(measures.wanted, parts[2:], strict=True)}
     for name, key in keys.items():
         columns[table.width - 1] = _attribute(table, columns[table.width - 1], key, absent="1" * (name == "weight"))
     both = without_points(parts[0]) + without_points(parts[1])
@@ -118,10 +118,6 @@ def read_table(table: Table, options: ReadOptions, format: str) -> Listing:
     return listing
 
 
-def _joined(chunks: list[pa.Array]) -> pa.Array:
-    return pa.concat_arrays([part.cast(pa.large_string()) if part.type == pa.string() else part for part in chunks])
-
-
 def _with_nodes(batch: Batch) -> Batch:
     """Without the rows that name neither node, as where an export lists nodes and links in one table."""
     if any(values.type != pa.string() or np.diff(text_buffers(values)[0]).all() for values in batch.columns[:2]):
@@ -135,8 +131,8 @@ def _with_nodes(batch: Batch) -> Batch:
     )
 
 
-def _attribute(table: Table, dictionaries: pa.Array, key: str, absent: str) -> pa.Array:
-    found = pc.extract_regex(dictionaries, rf"'{re.escape(key)}': (?:np\.\w+\(|')?(?P<value>[^,')}}]*)")
+def _attribute(table: Table, dictionaries: pa.ChunkedArray, key: str, absent: str) -> pa.Array:
+    found = pc.extract_regex(dictionaries, rf"'{re.escape(key)}': ?(?:np\.\w+\(|')?(?P<value>[^,')}}]*)")
     if found.null_count == len(found):
         raise N2BError(f"the links of {table.name} have no attribute {shown(key)}")
     return from_strings([match["value"] if match else absent for match in found.to_pylist()])

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import from_numpy, from_strings
+from n2b_edge.readers.arrow import from_numpy, from_strings, joined
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.names import name_of
 from n2b_edge.readers.options import Column
@@ -46,7 +46,7 @@ def as_arrow(values: Any) -> pa.Array:
     if isinstance(values, np.ndarray):
         values = from_numpy(values) if values.dtype.kind in "iuf" and values.dtype.isnative else values
     if isinstance(values, pa.Array | pa.ChunkedArray):
-        values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+        values = joined(values)
         kind = values.type
         with suppress(pa.ArrowInvalid):  # over 63 bits
             if not values.null_count and (pa.types.is_integer(kind) or pa.types.is_floating(kind)):

@@ -113,6 +113,9 @@ def index_names(source: str, parts: list[pa.Array]) -> tuple[list[str], NDArray[
     indices = np.concatenate([to_numpy(chunk.indices, np.int32) for chunk in encoded.chunks])
     del encoded
     pa.default_memory_pool().release_unused()
+    if len(rounded := dictionary.filter(pc.match_substring_regex(dictionary, r"^\d(\.\d+)?[eE]\+\d\d$"))):
+        fault = f"has an id written as {rounded[0].as_py()}, as spreadsheets and R shorten numbers"
+        raise N2BError(f"{source} {fault}; save it again with the ids in full, or as text")
     if pc.string_is_ascii(dictionary).false_count:
         return _merge_spellings(dictionary.to_pylist(), indices)
     return dictionary.to_pylist(), indices, 0

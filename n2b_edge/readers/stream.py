@@ -18,6 +18,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from firmware_export.errors import N2BError
 from n2b_edge.readers.limits import MAX_LINE_BYTES, check_unpacking
 
@@ -103,7 +105,7 @@ class Input:
         if position >= 0:
             line += data.count(b"\n", 0, position)
             raise N2BError(f"{self.name}, line {line}: the text {fault}; save the file as plain UTF-8 text")
-        return Block(range(line, line + data.count(b"\n")), data)
+        return Block(range(line, line + np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))), data)
 
 
 def _between_pauses(file: Any) -> Iterator[bytes]:

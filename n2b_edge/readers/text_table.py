@@ -91,7 +91,7 @@ class TextTable(Table):
             row = [""] * self._has_row_names(row, below) + row
             apart = at > 0 and rows[at].line > rows[at - 1].line + 1
             gaps = [self.width - sum(map(bool, title)) if len(title) == self.width else self.width for title in above]
-            fits = len(row) == self.width and all(row[1:2])
+            fits = len(row) == self.width and (all(row[1:2]) or not any(later[1] for later in below if later[1:]))
             if at == sure or (fits and (apart or all(gaps)) and is_header(row, below)):
                 self.width = len(row)
                 return row, rows[at].line + 1
@@ -122,7 +122,7 @@ class TextTable(Table):
 
     def _regular(self, block: Block, wanted: Sequence[int]) -> Batch | None:
         data, comment = block.data, self._comment if self._hashtags else f"{COMMENT}|{MARKED}"
-        if any(mark in data for mark in b"#%/`={") and has_match(data, rf"(?m)^(?:{comment})| # | \{{'"):
+        if any(mark in data for mark in b"#%/`=") and has_match(data, rf"(?m)^(?:{comment})| # "):
             return None
         columns = split_regular(data, self.separator, self.width, wanted)
         if not columns or not len(columns[0]) or not np.diff(text_buffers(columns[0])[0]).all():

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from n2b_edge.readers.arrow import to_numpy
+from n2b_edge.readers.arrow import joined, to_numpy
 
 FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 DATE_ORDERS = ("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%b/%Y")
@@ -19,7 +19,7 @@ CLOCKS = ("", "/%H:%M", "/%H:%M:%S", "/%I:%M/%p", "/%I:%M:%S/%p")
 def read_numbers(values: pa.Array) -> NDArray[np.float64]:
     with suppress(pa.ArrowInvalid):
         return to_numpy(values.cast(pa.float64(), safe=False), np.float64)
-    encoded = values.dictionary_encode()
+    encoded = joined(values.dictionary_encode())
     texts = [text.replace("\u2212", "-").lower() for text in encoded.dictionary.to_pylist()]
     # 1,234 alone may be either; a column that also has 0,5 or 12,25 has decimal commas.
     commas = not any("." in text for text in texts) and any(
@@ -39,7 +39,7 @@ def time_readings(values: pa.Array) -> list[NDArray[np.float64]]:
     for stamp in pa.timestamp("us"), pa.timestamp("us", "UTC"):
         with suppress(pa.ArrowInvalid):
             return [to_numpy(values.cast(stamp), np.int64) / 1e6]
-    encoded = values.dictionary_encode()
+    encoded = joined(values.dictionary_encode())
     readings = [np.array([_iso_time(text) for text in encoded.dictionary.to_pylist()])]
     if np.isnan(readings[0]).any():
         slashed = pc.replace_substring_regex(encoded.dictionary, r"[-. ]+", "/")

@@ -55,6 +55,7 @@ def test_no_pairs(saved, text):
         ("Ann Lee\nAnn Lee\n", ["Ann Lee"] * 2),
         ('Lee, Ann\n"Lee, Ann"\n bob \n', ["Lee, Ann", "Lee, Ann", "bob"]),
         ("node\nann\n", ["ann"]),
+        ("name,\nann,\nbob,\n", ["ann", "bob"]),
         ("source\nann\n", ["source", "ann"]),
         ("To invite\n\nName\nann\n", ["ann"]),
         ("zed\nann\n", ["zed", "ann"]),

@@ -180,6 +180,7 @@ def test_two_unicode_forms_of_a_name_are_one_node(load):
         ("from,to\n-,-\n1,2\n2,3\n", "first row: .* units"),
         ("from,to\n(id),(id)\n1,2\n2,3\n", "first row: .* units"),
         ("from,to\n1,2\n2,3\nTotal,5\n", "last row: .*'Total,5'"),
+        ("from,to\n1,2\n2,1.23457E+11\n", "an id written as 1.23457E.11"),
         ("(1, 2)\n(2, 3)\n", "rows in brackets"),
         ("| from | to |\n|---|---|\n| a | b |\n", "first row: .*'---,---'"),
         ("", "has no links"),
