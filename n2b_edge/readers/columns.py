@@ -19,6 +19,8 @@ from n2b_edge.readers.table import DATE, NUMBER, WHOLE, Table, holds
 CHANCE_OVERLAP = 0.05
 RIVAL_OVERLAP = 0.25
 RIVAL_LEAD = 1.25  # over the first two columns: in a small graph, weights may cover the ids as well as the ids do
+MOST_RATINGS = 11  # distinct values on a scale from 0 to 10
+COMPARED_ROWS = 20_000  # enough for a sorted list to show many sources
 EPOCH = re.compile(r"1\d{9}(\d{3})?")  # seconds or milliseconds, from 2001 to 2033
 
 
@@ -38,8 +40,13 @@ def node_columns(table: Table, asked: Sequence[Column], taken: Collection[int] =
         if first == second or first in taken or second in taken:
             raise N2BError(f"the options name one column twice\n{table.overview()}")
         return first, second
-    ends = headings.find_pair(table.header or [], headings.SURE_ENDS)
+    header = table.header or []
+    ends = headings.find_pair(header, headings.SURE_ENDS)
     if ends and not set(ends) & set(taken) and not (table.width > 3 and holds(table.values(ends[0]), DATE)):
+        rest = [heading for index, heading in enumerate(header) if index not in ends]
+        rival = headings.find_pair(rest, headings.SURE_ENDS)  # src_ip,dst_ip beside src_mac,dst_mac
+        if rival and " " in headings.subject(header[ends[0]]) and " " in headings.subject(rest[rival[0]]):
+            raise unclear(table)
         return ends
     free = [index for index in range(min(table.width, 64)) if index not in taken and _may_hold_nodes(table, index)]
     if len(free) > 1 and (ends := _headed_pair(table, free)):
@@ -90,7 +97,7 @@ def _first_two_stand_out(table: Table, free: list[int]) -> bool:
         return True
     if numeric[0] and len(free) > 4:
         return False
-    columns = next(table.batches(free)).columns
+    columns = [values[:COMPARED_ROWS] for values in next(table.batches(free)).columns]
     distinct = [pc.unique(values.cast(pa.string())) for values in columns]
     sizes = [len(values) for values in distinct]
 
@@ -108,6 +115,10 @@ def _first_two_stand_out(table: Table, free: list[int]) -> bool:
         may_pair = numeric[0] and (one == 1 or (one == 0 and 4 * sizes[1] <= sizes[other]))
         if may_pair and overlap(one, other) > max(RIVAL_OVERLAP, RIVAL_LEAD * own) and columns[one] != columns[other]:
             return False
+    if numeric[0] and len(table.sample) > MOST_RATINGS and overlap(0, 2) > 0.5 and columns[2] not in columns[:2]:
+        is_pivot = table.header is not None and max(sizes) <= MOST_RATINGS
+        if is_pivot or sizes[0] == len(columns[0]):  # or a row for each node, with its neighbours
+            return False
     if max(sizes[:2]) <= 2 < len(table.sample) // 2:  # a table of flags
         return False
     return not (numeric[0] and own < CHANCE_OVERLAP and _starts_with_clock(table, free, sizes))
@@ -122,5 +133,5 @@ def _starts_with_clock(table: Table, free: list[int], sizes: list[int]) -> bool:
 
     if holds(first, EPOCH):
         return not holds(second, EPOCH)
-    varied = holds(third, WHOLE) and not holds(third, EPOCH) and 10 < sizes[2] <= sizes[0]  # ratings go up to 10
+    varied = holds(third, WHOLE) and not holds(third, EPOCH) and MOST_RATINGS < sizes[2] <= sizes[0]
     return varied and sizes[0] >= sizes[1] and rises(first) and not rises(third)

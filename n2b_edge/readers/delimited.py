@@ -39,6 +39,7 @@ def separator_of(source: str, lines: Sequence[str]) -> str:
     if most == counts["tabs"] < len(lines) and len({len(line.split()) for line in lines}) == 1:
         return BLANKS  # tabs on some lines, and spaces on the others
     best = [name for name, count in counts.items() if count == most]
+    best = [name for name in best if name != "colons"] or best  # as in fe80::1,fe80::2
     # Commas as in `Lee, Ann` or `0,5` may be no separator, and nor may the marks in `gi|7 fe80::1`.
     if best[0] == "tabs" or (best[:2] == ["semicolons", "commas"] and not re.search(r",[^ \d]", "\n".join(lines))):
         return SEPARATORS[best[0]]
@@ -55,8 +56,9 @@ def separator_of(source: str, lines: Sequence[str]) -> str:
 
 def split_rows(source: str, block: Block, separator: str, comment: str = COMMENT) -> Iterator[Row]:
     """Every row, whatever its width, without the blanks around its cells."""
-    mark, pad = separator.replace("::", WHOLE_LINE), f"[{_PADDING.replace(separator, '')}]*"
-    between = re.compile(f"({_QUOTED})|" + (f"[{_PADDING}]+" if mark == BLANKS else pad + re.escape(separator) + pad))
+    mark, pad = separator.replace("::", WHOLE_LINE), f"[{_PADDING.replace(separator, '')}]"
+    untidy = {BLANKS: f"[{_PADDING}]{{2,}}|{pad}", "::": f"{pad}*::{pad}*"}.get(separator)
+    between = re.compile(f"({_QUOTED})|" + (untidy or f"{pad}+[{mark}]{pad}*|[{mark}]{pad}+"))
     is_comment, outer = re.compile(comment).match, _PADDING.replace("\t", "") if mark == "\t" else _PADDING
     lines = zip(block.lines, block.data.decode().split("\n"), strict=False)
     for number, text in lines:
@@ -64,8 +66,9 @@ def split_rows(source: str, block: Block, separator: str, comment: str = COMMENT
             yield Row(number, text, [])
             continue
         line = text.strip(outer)
-        if mark == BLANKS:  # a remark may end the line, or networkx's dictionary of attributes, which is one cell
-            line = re.sub(r'^([^"]*?) # .*', r"\1", line) if "#" in line else line
+        if mark == BLANKS and ("#" in line or "{" in line):
+            # A remark may end the line, or networkx's dictionary of attributes, which is one cell
+            line = re.sub(r'^([^"]*?) # .*', r"\1", line)
             line = re.sub(r" (\{.*\})$", lambda found: ' "' + found[1].replace('"', "'") + '"', line)
         line = between.sub(lambda found: found[1] or mark, line)
         rest = (more + "\n" for _, more in lines)  # taken only while a quote is open

@@ -66,11 +66,8 @@ def frame_table(frame: Any, name: str = "the DataFrame") -> MemoryTable:
         table = frame if isinstance(frame, pa.Table) else pa.table(frame)
         return MemoryTable(name, table.columns, table.column_names)
     series, header, index = [values for _, values in frame.items()], list(frame.columns), frame.index
-    if (
-        any(index.names)
-        or index.dtype.kind not in "iu"
-        or (len(index) == len(header) > 4 and set(index) == set(header))
-    ):
+    labelled_square = len(index) == len(header) and set(index) == set(header) and header != [*range(len(header))]
+    if any(index.names) or index.dtype.kind not in "iu" or labelled_square:
         series = [index.get_level_values(level).to_series() for level in range(index.nlevels)] + series
         header = [label or "" for label in index.names] + header
     columns = []

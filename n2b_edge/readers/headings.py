@@ -17,7 +17,8 @@ SURE_ENDS = _listed("source/target from/to src/dst src/dest src/tgt src/trg sour
 ROLES = _listed(
     """origin/destination origin/dest head/tail sender/receiver sender/recipient parent/child ego/alter start/end
     follower/followee follower/followed follower/following citing/cited caller/callee subject/object left/right
-    user/friend person/friend node/neighbor node/neighbour employee/manager rater/ratee bait/prey u/v i/j"""
+    user/friend person/friend node/neighbor node/neighbour employee/manager rater/ratee bait/prey
+    client/server device/peer u/v i/j"""
 )
 NUMBERINGS = _listed("1/2 a/b 0/1 x/y i/j u/v one/two")  # after a shared word, as in gene_a and gene_b
 PEOPLE = _listed("user uid customer client member person reader viewer buyer student author actor patient player")
@@ -28,6 +29,7 @@ THINGS = _listed(
 RATINGS = _listed("weight rating score value sign label vote trust")
 TIMES = _listed("time timestamp ts date datetime year at")
 MEASURES = RATINGS + TIMES + _listed("count strength distance cost price quantity amount probability logit rank type")
+MEASURES += _listed("port bytes packets pkts")
 CLASSES = _listed("class classes label category group community cluster type department")
 NODES = _listed("id node vertex name source")
 ROLE_WORDS = [word for pair in SURE_ENDS + ROLES for word in pair.split("/")]
@@ -115,10 +117,14 @@ def looks_like_header(first: list[str], body: list[list[str]]) -> bool:
         return not recurs or any(map(is_usual, over_numbers))
     if recurs or has_siblings(first, body) or not body:
         return False
-    # `hero1,hero2` could be two more nodes among names with digits.
-    twins = find_pair(first, NUMBERINGS, 1) and (words(first[0])[0] in KNOWN or not re.search(r"\d", "".join(names)))
+    # Words above `pc1` and `10.0.0.7` stand out as they do above numbers; `hero1,hero2` does above `ann,bob`.
+    digits = [bool(re.search(r"\d", name)) for name in names]
+    coded = len(body) > 4 and all(digits) and not re.search(r"\d", "".join(first))
+    twins = find_pair(first, NUMBERINGS, 1) and (words(first[0])[0] in KNOWN or not any(digits))
     marked = len(first) > 1 and first[0].startswith("#") and not any(name.startswith("#") for name in names)
-    return bool(twins or marked or find_pair(first, ROLES) or two_kinds(first[:2]) or all(map(is_usual, first)))
+    return bool(
+        coded or twins or marked or find_pair(first, ROLES) or two_kinds(first[:2]) or all(map(is_usual, first))
+    )
 
 
 def has_siblings(first: list[str], body: list[list[str]]) -> bool:

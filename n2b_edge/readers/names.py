@@ -20,6 +20,8 @@ from n2b_edge.readers.table import Table
 
 def name_of(value: Any) -> str:
     """The name of a Python value. A whole number has one name whatever its type, and a missing value has none."""
+    if type(value) is str:
+        return value
     if isinstance(value, float | np.floating):
         return "" if np.isnan(value) else str(int(value)) if value.is_integer() else str(value)
     return "" if value is None else value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)

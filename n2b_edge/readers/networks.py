@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import from_strings
 from n2b_edge.readers.faults import shown
-from n2b_edge.readers.frames import MemoryTable
+from n2b_edge.readers.frames import MemoryTable, as_arrow
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.listing import Listing
 from n2b_edge.readers.measures import Measures
@@ -81,8 +80,10 @@ def read_network(source: str, network: Network, options: ReadOptions, format: st
     measures = Measures.choose(MemoryTable(source, list(links.values()), list(links)), options)
     columns = {}
     for index in measures.wanted:
+        values = list(links.values())[index]
         absent = "" if index == measures.time else "1"  # writers leave out a weight of 1
-        columns[index] = from_strings([name_of(value) or absent for value in list(links.values())[index]])
+        is_numbers = all(type(value) is float and value == value for value in values)
+        columns[index] = as_arrow(np.array(values) if is_numbers else [name_of(value) or absent for value in values])
     listing = replace(listing, node_attributes=network.nodes)
     return measures.apply(
         listing, columns, lambda at: f"{source}, edge {' - '.join(shown(names[n]) for n in edges[at])}"

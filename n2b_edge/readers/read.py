@@ -166,6 +166,13 @@ def _list(source: Any, options: ReadOptions) -> tuple[str, Listing]:
     if hasattr(source, "tocoo") or isinstance(source, np.matrix):
         return "the matrix", read_matrix("the matrix", source, options, "matrix")
     if hasattr(source, "columns"):
+        bare = (
+            hasattr(source, "iloc")
+            and [*source] == [*range(len(source.columns))]
+            and source.columns.equals(source.index)
+        )
+        if bare and options.columns is None and len(source) > 2:  # numbered both ways, it says no more than an array
+            return "the DataFrame", read_array("the DataFrame", source.to_numpy(), options)
         return "the DataFrame", read_table(frame_table(source), options, "DataFrame")
     if hasattr(source, "__array__"):
         return "the array", read_array("the array", np.asarray(source), options)

@@ -92,13 +92,14 @@ def test_stored_zeros_are_no_links_and_the_callers_matrix_is_untouched():
         ([("a", "b"), ("c",)], "row 1"),
         ([("a", "\ud800")], "not valid Unicode"),
         ([], "no links"),
+        (pd.DataFrame(np.arange(25).reshape(5, 5)), "--format matrix"),
         (np.arange(4), "shape"),
         (np.arange(6).reshape(2, 3), "rows or the columns"),
         (nx.Graph([(1, "1")]), "two nodes with the name '1'"),
         (sparse.coo_array((10**9, 10**9)), "the limit is"),
         (7, "cannot read a graph from"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_faults(source, message):
     with pytest.raises(N2BError, match=message):
