@@ -118,7 +118,7 @@ def _spread(items: Iterable[Any]) -> list[tuple[str, str]]:
 def _read_file(file: Input, knows: Knows, column: str | None) -> _Rows:
     format = format_of(file, is_table=True)
     if format not in TABLES and format != "konect":
-        listing = read_file(file, ReadOptions(format=format))
+        listing = read_file(file, ReadOptions(format=format, min_weight=-np.inf))
         return _read_attributes(file.name, listing.names, listing.node_attributes, column)
 
     def is_header(first: list[str], body: list[list[str]]) -> bool:

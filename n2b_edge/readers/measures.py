@@ -1,5 +1,6 @@
 """What a source says about each link: its weight, its time, and whether it is a link at all."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,7 +26,7 @@ class Measures:
     table: Table
     weight: int | None
     time: int | None
-    ratings: Sequence[int]
+    ratings: Sequence[int]  # --min-weight is about the first
     others: Sequence[int]  # all but those of the nodes
     min_weight: float | None
 
@@ -34,11 +35,14 @@ class Measures:
         """`ends` are the columns of nodes, in a table that has them."""
         weight, time = (None if name is None else table.find(name) for name in (options.weight, options.time))
         others = [index for index in range(table.width) if index not in (ends or ())]
-        ratings = _ratings(table, [index for index in others if index != time], ends) if weight is None else [weight]
-        if options.min_weight is not None and len(ratings) != 1:
+        asked = [] if weight is None else [weight]
+        if options.min_weight == -np.inf:
+            return cls(table, weight, time, asked, others, None)
+        found = _ratings(table, [index for index in others if index not in (weight, time)], None if asked else ends)
+        if options.min_weight is not None and not asked and len(found) != 1:
             fault = f"cannot tell which column of {table.name} --min-weight is about; name it with --weight"
             raise N2BError(f"{fault}\n{table.overview()}")
-        return cls(table, weight, time, ratings, others, options.min_weight)
+        return cls(table, weight, time, asked + found, others, options.min_weight)
 
     @property
     def wanted(self) -> list[int]:
@@ -47,43 +51,51 @@ class Measures:
     def apply(self, listing: Listing, columns: Mapping[int, pa.Array], where: Callable[[int], str]) -> Listing:
         """The listing with its weights and times, and without the rows that are below `min_weight`."""
 
-        def check(good: NDArray[np.bool_], index: int, what: str, fault: str) -> None:
-            if not good.all():
-                row = int(good.argmin())
+        def refuse(bad: NDArray[np.bool_], index: int, what: str, fault: str) -> None:
+            if bad.any():
+                row = int(bad.argmax())
                 raise N2BError(f"{where(row)}: the {what} {shown(str(columns[index][row].as_py()))} {fault}")
 
-        used = (self.weight, self.time, *(self.ratings if self.min_weight is not None else ()))
-        ignored = [index for index in self.others if index not in used and any(self.table.values(index))]
-        listing = replace(listing, ignored=[self.table.title(index) for index in ignored])
         if self.time is not None:
             times, *rivals = time_readings(columns[self.time])
-            check(np.isfinite(times), self.time, "time", "is not a number or a date like the rest; write 2024-01-31")
+            refuse(~np.isfinite(times), self.time, "time", "is not a number or a date like the rest; write 2024-01-31")
             for rival in rivals:
-                check(rival == times, self.time, "time", "may have the day or the month first; write 2024-01-31")
+                refuse(rival != times, self.time, "time", "may have the day or the month first; write 2024-01-31")
             listing = replace(listing, times=times)
-        keep = None
+        sieve = None if self.min_weight is None else self.ratings[0]
+        keep = np.ones(len(listing.edges), bool)
         for index in self.ratings:
-            values, title = read_numbers(columns[index]), printable(self.table.title(index))
-            if index in used:
-                check(np.abs(values) <= MAX_WEIGHT, index, "weight", "is not a number like 1234.5; correct it")
-            if self.min_weight is not None:
+            values = read_numbers(columns[index])
+            if index in (self.weight, sieve):
+                refuse(~(np.abs(values) <= MAX_WEIGHT), index, "weight", "is not a number like 1234.5; correct it")
+            if index == sieve:
                 keep = values >= self.min_weight
-            elif (least := np.fmin.reduce(values, initial=1)) < 0 or (least == 0 and self._is_label(index, values)):
-                kept = f"--min-weight {values[values > 0].min():g}" if (values > 0).any() else "--min-weight X"
-                everything = f", or --min-weight={least:.17g} to keep every row" * (self.weight is None)
-                fault = f"in column {title} may mean that this is no link\npass {kept} to keep the rows above zero"
-                denied = (values < 0 if least else values == 0) & (listing.edges[:, 0] != listing.edges[:, 1])
-                check(~denied, index, "value", fault + everything)
+            elif (denied := self._denied(index, values)).any():
+                denied &= keep & (listing.edges[:, 0] != listing.edges[:, 1])
+                refuse(denied, index, "value", self._advice(index, values))
             if index == self.weight:
-                check((values >= 0) | (keep is not None and ~keep), index, "weight", "is below 0; raise --min-weight")
+                refuse(keep & (values < 0), index, "weight", "is below 0; raise --min-weight")
                 listing = replace(listing, weights=values)
-        return listing if keep is None else replace(listing.rows(keep), too_light=int(np.count_nonzero(~keep)))
+        unused = [index for index in self.others if index not in (self.weight, self.time, sieve)]
+        ignored = [self.table.title(index) for index in unused if any(self.table.values(index))]
+        listing = replace(listing, ignored=ignored, too_light=int(np.count_nonzero(~keep)))
+        return listing.rows(keep) if listing.too_light else listing
 
-    def _is_label(self, index: int, values: NDArray[np.float64]) -> bool:
-        """0 and 1 mark non-links and links. Among other values, 0 is only the least."""
-        flags = np.fmax.reduce(values) <= 1 and not ((values > 0) & (values < 1)).any()
-        headed = headings.ends_in(self.table.title(index), ["label"])
-        return self.weight is None and (headed or bool(flags and (values == 1).any()))
+    def _denied(self, index: int, values: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Values below zero, and the 0 of a label or a flag. Among other values, 0 is only the least."""
+        zeros = values == 0
+        if index == self.weight or not zeros.any():  # a weight of 0 is dropped, and counted
+            return values < 0
+        is_flag = (values == 1).any() and not ((values > 0) & (values != 1)).any()
+        return values <= 0 if is_flag or headings.ends_in(self.table.title(index), ["label"]) else values < 0
+
+    def _advice(self, index: int, values: NDArray[np.float64]) -> str:
+        title = printable(self.table.title(index))
+        column = f"--weight {shlex.quote(title)} " * (len(self.ratings) > 1)
+        least = np.format_float_positional(values[values > 0].min() if (values > 0).any() else 1, trim="-")
+        remedy = f"pass {column}--min-weight {least} to keep the rows above zero"
+        everything = ", or --min-weight=-inf to keep every row" * (index != self.weight)
+        return f"in column {title} may mean that this is no link\n{remedy}{everything}"
 
 
 def _ratings(table: Table, others: list[int], ends: Sequence[int] | None) -> list[int]:

@@ -25,7 +25,7 @@ def test_a_denied_link_never_becomes_a_link_unasked(load, text):
     loaded = load(text, min_weight=1)
     assert (links(loaded), loaded.graph.weights) == (linked("a-b", "c-a"), None)
     assert "1 row below --min-weight" in loaded.summary()
-    assert load(text, min_weight=-10).graph.edge_count == 3
+    assert load(text, min_weight=-np.inf).graph.edge_count == 3
 
 
 def test_a_denied_link_is_found_far_into_a_file(load):
@@ -56,6 +56,13 @@ def test_min_weight_keeps_the_high_ratings_and_only_their_nodes(load):
 def test_min_weight_needs_one_column_to_be_about(load):
     with pytest.raises(N2BError, match="name it with --weight"):
         load("from,to,score,rating\na,b,1,2\n", min_weight=1)
+
+
+def test_labels_count_beside_the_weights_that_were_asked_for(load):
+    text = "from,to,weight,label\na,b,3,1\nb,c,2,0\n"
+    with pytest.raises(N2BError, match="pass --weight label --min-weight 1 "):
+        load(text, weight="weight")
+    assert links(load(text, weight="label", min_weight=1)) == linked("a-b")
 
 
 def test_a_third_column_is_neither_weight_nor_time_unasked(load):
