@@ -93,10 +93,12 @@ def two_id_spaces(pair: Sequence[str]) -> bool:
     return first & second == {"id"} and not roles and min(len(subject(heading)) for heading in pair) > 2
 
 
-def names_columns(row: Sequence[str], named: Sequence[Column]) -> bool:
+def names_columns(row: Sequence[str], named: Sequence[Column], body: Sequence[list[str]] = ()) -> bool:
     """Whether a row is surely a header: it has the headings that were asked for, or `source` and `target`."""
     asked = {plain(name) for name in named if isinstance(name, str) and not name.strip().isdecimal()}
-    return (bool(asked) and asked <= set(map(plain, row))) or find_pair(row, SURE_ENDS) is not None
+    if asked and asked <= set(map(plain, row)):
+        return True
+    return find_pair(row, SURE_ENDS) is not None and not has_siblings(row, body)
 
 
 def looks_like_header(first: list[str], body: list[list[str]]) -> bool:
@@ -127,7 +129,7 @@ def looks_like_header(first: list[str], body: list[list[str]]) -> bool:
     )
 
 
-def has_siblings(first: list[str], body: list[list[str]]) -> bool:
+def has_siblings(first: Sequence[str], body: Sequence[list[str]]) -> bool:
     """As `node1` has in `node7`, and `Team A` in `Team C`."""
 
     def family(name: str) -> str:

@@ -68,7 +68,7 @@ class Measures:
             values = read_numbers(columns[index])
             if index in (self.weight, sieve):
                 refuse(~(np.abs(values) <= MAX_WEIGHT), index, "weight", "is not a number like 1234.5; correct it")
-            if index == sieve:
+            if index == sieve and self.min_weight is not None:
                 keep = values >= self.min_weight
             elif (denied := self._denied(index, values)).any():
                 denied &= keep & (listing.edges[:, 0] != listing.edges[:, 1])

@@ -21,7 +21,8 @@ from n2b_edge.readers.files import TABLES, format_of, open_table
 from n2b_edge.readers.names import check_names, name_of, spelling
 from n2b_edge.readers.options import Column
 from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import NUMBER, Table, holds
+from n2b_edge.readers.table import NUMBER, Table, holds, is_word
+from n2b_edge.readers.top import HeaderRule
 
 Knows = Callable[[str], bool]
 LOOKED_AT = 50  # rows that are looked up to tell which columns have the names
@@ -31,7 +32,26 @@ def read_pairs(
     path: str | os.PathLike[str], *, knows: Knows, columns: str | None = None
 ) -> Iterator[tuple[pa.StringArray, pa.StringArray]]:
     asked = parse_columns(columns)
-    table = _open(Input(path, live=True), knows, asked)
+
+    def is_header(first: list[str], body: list[list[str]]) -> bool:
+        """Two unknown names may be intruders, which `check` is there to find, so only usual headings will do."""
+        if _user_and_item(first):
+            return not all(map(knows, first))
+        if any(map(knows, first[:64])):
+            return False
+        usual = all(map(headings.is_usual, first[:2]))
+        twins = headings.named_pair(first[:2]) and headings.words(first[0])[0] in headings.KNOWN
+        has_measure = any(
+            is_word(cell) and holds([row[at] for row in body if row[at:]], NUMBER)
+            for at, cell in enumerate(first[2:64], 2)
+        )
+        return not headings.has_siblings(first, body) and bool(usual or twins or has_measure or not first[0])
+
+    table = _open(Input(path, live=True), is_header, asked)
+    header = table.header or []
+    if header and not headings.names_columns(header, asked):
+        print(f"note: took {shown(','.join(header))} in {table.name} for a header", file=sys.stderr)
+        asked = asked or _user_and_item(header)
     if table.width == 1 and table.sample:
         raise N2BError(f"{table.where(next(table.batches([0])).places[0])}: only one field; a row names two nodes")
     if table.width > 1:
@@ -40,10 +60,13 @@ def read_pairs(
 
 
 def read_nodes(path: str | os.PathLike[str], *, knows: Knows, column: str | None = None) -> Iterator[pa.StringArray]:
+    def is_header(first: list[str], body: list[list[str]]) -> bool:
+        usual = headings.is_usual(first[0]) or headings.looks_like_header(first, body)
+        return first == ["", "0"] or (usual and not any(map(knows, first[:64])))  # the first as pandas saves a Series
+
     source = Input(path, live=True)
-    table = _open(
-        source, knows, [column] if column else [], None if column or _has_columns(source, knows) else WHOLE_LINE
-    )
+    separator = None if column or _has_columns(source, knows) else WHOLE_LINE
+    table = _open(source, is_header, [column] if column else [], separator)
     if not table.width:
         return
     index = table.find(column) if column else name_column(table, knows)
@@ -74,21 +97,11 @@ def known_spelling(name: str, knows: Knows) -> str:
     return next(filter(knows, (spelling(name), unicodedata.normalize("NFD", name))), name)
 
 
-def _open(source: Input, knows: Knows, named: Sequence[Column], separator: str | None = None) -> Table:
-    def is_header(first: list[str], body: list[list[str]]) -> bool:
-        if not first[0] and first[1:] == [str(index) for index in range(len(first) - 1)]:  # as pandas saves them
-            return True
-        usual = _heads_names(first[0]) or all(map(headings.is_usual, first))
-        return not any(map(knows, first[:64])) and (usual or headings.looks_like_header(first, body))
-
+def _open(source: Input, is_header: HeaderRule, named: Sequence[Column], separator: str | None = None) -> Table:
     format = format_of(source, is_table=True)
     if format not in TABLES and format != "konect":
         raise N2BError(f"{source.name} is a graph in the format {format}; give a table of names")
-    table = open_table(source, format, is_header, named, separator=separator)
-    # Those words could be nodes that the model has never seen, which is just what `check` is there to find.
-    if table.header and not headings.names_columns(table.header, named) and not all(map(_heads_names, table.header)):
-        print(f"note: took {shown(','.join(table.header))} in {table.name} for a header", file=sys.stderr)
-    return table
+    return open_table(source, format, is_header, named, separator=separator)
 
 
 def _has_columns(source: Input, knows: Knows) -> bool:
@@ -99,8 +112,10 @@ def _has_columns(source: Input, knows: Knows) -> bool:
     return any(re.search(r"[,;\t|]", line) or any(map(knows, line.split()[:64])) for line in lines)
 
 
-def _heads_names(heading: str) -> bool:
-    return heading.lower() in headings.NODES
+def _user_and_item(header: list[str]) -> list[Column]:
+    """The Pi command takes these two wherever they stand, and the host must answer as it does."""
+    lower = [heading.lower() for heading in header]
+    return [lower.index("user") + 1, lower.index("item") + 1] if {"user", "item"} <= {*lower} else []
 
 
 def _first_two(table: Table, knows: Knows) -> tuple[int, int]:

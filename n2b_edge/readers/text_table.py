@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -16,10 +16,10 @@ from n2b_edge.readers.faults import counted, shown
 from n2b_edge.readers.options import Column
 from n2b_edge.readers.stream import Block, Input
 from n2b_edge.readers.table import NUMBER, SAMPLE_ROWS, Batch, Table, holds, is_word
+from n2b_edge.readers.top import HeaderRule, find_top
 
-HeaderRule = Callable[[list[str], list[list[str]]], bool]  # from a row and those below it
 MARKED = r"[ \t]*[#%]"
-MAX_TITLE_ROWS = 12  # exports put a few lines of details above a table; more than that is data
+LINES_LOOKED_AT = 200
 
 
 class TextTable(Table):
@@ -38,27 +38,21 @@ class TextTable(Table):
         self._blocks, self._above = source.blocks(), Counter[str]()
         first, lines = self._first_block()
         unmarked = [line for line in lines if not re.match(MARKED, line)]
-        self.separator = separator or separator_of(self.name, unmarked[:200] or lines[:200])
+        self.separator = separator or separator_of(self.name, unmarked or lines)
         # Without a space after it, a mark starts a name, as in a hashtag, unless the nodes are numbers.
-        numbered = holds([re.split(r"[\s,;|]", line.strip())[0] for line in unmarked[:200]], NUMBER)
-        self._comment = f"{COMMENT}|{MARKED}" if comments or (numbered and self.separator == BLANKS) else COMMENT
-        rows = split_rows(self.name, first, self.separator, self._comment)
-        top = list(islice((row for row in rows if any(row.cells)), SAMPLE_ROWS))
-        plain_rows = [row for row in top if not re.match(MARKED, row.text)] or top
-        widths = Counter(len(row.cells) for row in plain_rows)
-        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
-        self._comment += f"|{MARKED}" * numbered
-        top = [row for row in top if len(row.cells) == self.width or not re.match(MARKED, row.text)]
-        self.header, start = self._find_top(first, top, is_header, named) if top else (None, first.lines.stop)
-        *above, rest = first.data.split(b"\n", start - first.lines.start)
-        self._first = Block(range(start, first.lines.stop), rest)
-        for text in map(bytes.decode, above[: -1 if self.header else None]):
-            kind = "comment" if re.match(f"{COMMENT}|{MARKED}", text) else "title row"
-            self._above[kind if re.search(r"[^\s,;|]", text) else "blank row"] += 1
-        body = [row.cells for row in top if row.line >= start and not re.match(self._comment, row.text)]
+        numbered = holds([line.split(self.separator.strip(" ") or None)[0] for line in unmarked], NUMBER)
+        self._comment = f"{COMMENT}|{MARKED}" if comments or numbered else COMMENT
+        rows = self._first_rows(first)
+
+        self.header, start = None, rows[0].line if rows else first.lines.stop
+        if rows and is_header:
+            self.header, start = find_top(self.name, rows, self.width, is_header, named)
+        self._first = self._below(first, start, named)
+        self.width = len(self.header) if self.header else self.width
         self._may_lack, self._may_add = uneven, uneven and not self.header
-        self.ragged = len(widths) > 1
-        self.sample = [[*cells, *[""] * self.width][: self.width] for cells in body if cells != self.header]
+        body = [row.cells for row in rows if row.line >= start and row.cells != self.header]
+        self.ragged = any(len(cells) != self.width for cells in body)
+        self.sample = [[*cells, *[""] * self.width][: self.width] for cells in body]
         self._names = {cell for row in self.sample for cell in row[:2]}
         self._hashtags = any(re.match(MARKED, name) and name[1:] not in self._names for name in self._names)
 
@@ -67,46 +61,32 @@ class TextTable(Table):
         block = Block(range(1, 1), b"")
         for block in self._blocks:
             texts = (found[0].decode() for found in re.finditer(rb"[^\n]+", block.data))
-            if lines := list(islice((text for text in texts if text.strip() and not re.match(COMMENT, text)), 400)):
+            if lines := list(
+                islice((text for text in texts if text.strip() and not re.match(COMMENT, text)), LINES_LOOKED_AT)
+            ):
                 return block, lines
             self._above["comment"] += len(block.lines)
         return Block(range(block.lines.stop, block.lines.stop), b""), []
 
-    def _find_top(
-        self, block: Block, rows: list[Row], is_header: HeaderRule | None, named: Sequence[Column]
-    ) -> tuple[list[str] | None, int]:
-        """The header, and the line where the rows start.
+    def _first_rows(self, block: Block) -> list[Row]:
+        """They set the width: the most usual one. A marked line of another width is a comment."""
+        rows = split_rows(self.name, block, self.separator, self._comment)
+        top = list(islice((row for row in rows if any(row.cells)), SAMPLE_ROWS))
+        widths = Counter(len(row.cells) for row in [row for row in top if not re.match(MARKED, row.text)] or top)
+        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
+        return [row for row in top if len(row.cells) == self.width or not re.match(MARKED, row.text)]
 
-        Words that are found nowhere below are a title if they stand above a header, or apart and do not fit the table.
-        """
-        if is_header is None:
-            return None, rows[0].line
-        cells = [row.cells for row in rows]
-        sure = next((at for at, row in enumerate(cells[:MAX_TITLE_ROWS]) if headings.names_columns(row, named)), None)
-        for at in range(min(len(rows), MAX_TITLE_ROWS)) if sure is None else [sure]:
-            above, row, below = cells[:at], cells[at], cells[at + 1 :]
-            titles = {title[0] for title in above if title[0]}
-            if not all(map(is_word, titles)) or any(titles.intersection(later[:2]) for later in cells[at:]):
-                break
-            row = [""] * self._has_row_names(row, below) + row
-            apart = at > 0 and rows[at].line > rows[at - 1].line + 1
-            gaps = [self.width - sum(map(bool, title)) if len(title) == self.width else self.width for title in above]
-            fits = len(row) == self.width and (all(row[1:2]) or not any(later[1] for later in below if later[1:]))
-            if at == sure or (fits and (apart or all(gaps)) and is_header(row, below)):
-                self.width = len(row)
-                return row, rows[at].line + 1
-            if fits and apart and min(gaps) >= max(1, self.width - 1):
-                return None, rows[at].line
-        for comment in block.data.split(b"\n", rows[0].line - block.lines.start)[-2:-1]:  # a header as a comment
-            text = comment.lstrip(b"#% \t").replace(b'"', b"") + b"\n"
-            header = next(split_rows(self.name, Block(range(1), text), self.separator)).cells
-            if len(header) == self.width and headings.names_columns(header, named):
-                return header, rows[0].line
-        return None, rows[0].line
-
-    def _has_row_names(self, header: list[str], below: list[list[str]]) -> bool:
-        """R's write.table numbers the rows, and gives that column no heading."""
-        return len(header) == self.width - 1 and [row[0] for row in below[:9]] == [*"123456789"][: len(below)]
+    def _below(self, block: Block, start: int, named: Sequence[Column]) -> Block:
+        """The block from line `start` on. The lines above are counted, and the last may be a header as a comment."""
+        *above, rest = block.data.split(b"\n", start - block.lines.start)
+        if above and not self.header:
+            uncommented = Block(range(1), above[-1].lstrip(b"#% \t").replace(b'"', b"") + b"\n")
+            cells = next(split_rows(self.name, uncommented, self.separator)).cells
+            self.header = cells if len(cells) == self.width and headings.names_columns(cells, named) else None
+        for text in map(bytes.decode, above[: -1 if self.header else None]):
+            kind = "comment" if re.match(f"{COMMENT}|{MARKED}", text) else "title row"
+            self._above[kind if re.search(r"[^\s,;|]", text) else "blank row"] += 1
+        return Block(range(start, block.lines.stop), rest)
 
     def rows(self) -> Iterator[Row]:
         """Whatever their widths."""

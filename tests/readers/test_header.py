@@ -51,6 +51,7 @@ def test_the_rows_below_give_a_header_away(load, text):
         "eve@x.org,fay@x.org\nann@x.org,bob@x.org\nbob@x.org,cy@x.org\n",
         "eve,fay\nuser,item\nuser,ann\nann,item\nfay,ann\n",
         "ann,bob\n",
+        "source1,target1\nsource2,target1\n",
         "eve,fay\n" + WORDS * 60_000 + "fay,ann\n",
     ],
     ids=lambda text: text[:20],
@@ -66,6 +67,11 @@ def test_two_words_found_nowhere_else_need_an_option(load, first):
         load(text)
     assert load(text, columns=first).graph.node_count == 4
     assert load(text, format="headerless").graph.node_count == 6
+
+
+def test_full_rows_above_a_header_are_not_dropped_as_a_title(load):
+    with pytest.raises(N2BError, match="line 2: this seems to be the header"):
+        load("eve,fay\nfrom,to\n" + WORDS)
 
 
 def test_source_and_target_as_nodes_need_an_option(load):

@@ -38,6 +38,27 @@ def test_a_first_pair_is_passed_on_even_if_unknown(saved, first):
     assert pairs(saved(",".join(first) + "\nann,bob\nbob,1\n"))[0] == first
 
 
+@pytest.mark.parametrize("first", ["mallory,evil", "ghost1,ghost2"])
+@pytest.mark.parametrize("rows", ["1,2\n" * 6, "node7,node7\n" * 6, "ann,bob\n"])
+def test_two_unknown_names_are_never_taken_for_a_header(saved, first, rows):
+    assert pairs(saved(f"{first}\n{rows}"))[0] == tuple(first.split(","))
+
+
+@pytest.mark.parametrize("text", ["id,src,dst\n1,ann,bob\n", "source,target\nann,bob\n", "Item,n,User\nbob,1,ann\n"])
+def test_a_header_picks_its_columns_even_if_a_node_has_one_of_its_names(saved, text):
+    assert pairs(saved(text)) == [("ann", "bob")]
+
+
+def test_other_usual_headings_are_skipped_with_a_note(saved, capsys):
+    assert pairs(saved("node_a,node_b\nann,bob\n")) == [("ann", "bob")]
+    assert "took 'node_a,node_b'" in capsys.readouterr().err
+
+
+def test_ids_before_the_names_are_refused(saved):
+    with pytest.raises(N2BError, match="which two columns"):
+        pairs(saved("7,ann,bob\n8,bob,ann\n"))
+
+
 def test_chosen_columns(saved):
     assert pairs(saved("x,y,z\nann,1,bob\n"), columns="z,x") == [("bob", "ann")]
     assert nodes(saved("x,y\nann,bob\n"), column="y") == ["bob"]
