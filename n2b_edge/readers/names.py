@@ -98,15 +98,15 @@ def _whole(floats: pa.Array) -> pa.Array | None:
     return from_numpy(values.astype(np.int64)) if exact.all() else None
 
 
-def index_names(source: str, parts: list[pa.Array]) -> tuple[list[str], NDArray[np.int32], int]:
-    """The distinct names, the index of every entry of `parts`, and how many second spellings were merged.
+def index_names(source: str, parts: list[pa.Array]) -> tuple[list[str], NDArray[np.int32], list[str]]:
+    """The distinct names, the index of every entry of `parts`, and notes on names that are spelt in two ways.
 
     Integers come in ascending order, and text in order of appearance. `parts` is emptied, to save memory.
     """
     if all(pa.types.is_integer(part.type) for part in parts):
         distinct, indices = _index_integers(parts)
         check_size(source, nodes=len(distinct))
-        return from_numpy(distinct).cast(pa.large_string()).to_pylist(), indices, 0
+        return from_numpy(distinct).cast(pa.large_string()).to_pylist(), indices, []
     text = pa.large_string() if sum(part.nbytes for part in parts) >= 1 << 31 else pa.string()
     encoded = pa.chunked_array([part.cast(text) for part in parts]).dictionary_encode()
     parts.clear()
@@ -118,9 +118,17 @@ def index_names(source: str, parts: list[pa.Array]) -> tuple[list[str], NDArray[
     if len(rounded := dictionary.filter(pc.match_substring_regex(dictionary, r"^\d(\.\d+)?[eE]\+\d\d$"))):
         fault = f"has an id written as {rounded[0].as_py()}, as spreadsheets and R shorten numbers"
         raise N2BError(f"{source} {fault}; save it again with the ids in full, or as text")
+    names, merged, folded = dictionary.to_pylist(), 0, dictionary
     if pc.string_is_ascii(dictionary).false_count:
-        return _merge_spellings(dictionary.to_pylist(), indices)
-    return dictionary.to_pylist(), indices, 0
+        names, indices, merged = _merge_spellings(names, indices)
+        folded = pc.utf8_normalize(dictionary, "NFKC")
+    folded = pc.utf8_trim(pc.utf8_lower(folded), ". ")
+    alike = 0 if folded.equals(dictionary) else len(names) - len(pc.unique(folded))
+    notes = {
+        "names merged with one that differs only in its Unicode form": merged,
+        "names kept apart from one that differs only in case, width, blanks or a full stop": alike,
+    }
+    return names, indices, [f"{note}: {count:,}" for note, count in notes.items() if count]
 
 
 def _index_integers(parts: list[pa.Array]) -> tuple[NDArray[np.integer], NDArray[np.int32]]:

@@ -147,6 +147,13 @@ def test_every_skipped_row_is_counted(load):
     assert loaded.summary().endswith("1 blank row, 2 comments, 1 repeated header, 1 title row, 1 row with no nodes")
 
 
+@pytest.mark.parametrize("twin", ["ANN", "ann.", "\uff41nn"])
+def test_names_that_look_alike_stay_apart_with_a_note(load, twin):
+    loaded = load(f"from,to\nann,bob\nbob,{twin}\n")
+    assert loaded.graph.node_count == 3
+    assert loaded.notes == ["names kept apart from one that differs only in case, width, blanks or a full stop: 1"]
+
+
 def test_two_unicode_forms_of_a_name_are_one_node(load):
     loaded = load("source,target\nZoë,Ann Lee\nZoe\u0308,bob\nAnn\xa0Lee,bob\n")
     assert links(loaded) == linked("Zoë-Ann Lee", "Zoë-bob", "Ann Lee-bob")
