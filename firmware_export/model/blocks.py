@@ -20,7 +20,11 @@ def _padded_blocks(nodes: int) -> int:
 
 
 def block_index(
-    codes: NDArray[np.uint8], biases: NDArray[np.uint8], head: Head, earlier: NDArray[np.uint8] | None = None
+    codes: NDArray[np.uint8],
+    biases: NDArray[np.uint8],
+    head: Head,
+    earlier: NDArray[np.uint8] | None = None,
+    removed: NDArray[np.bool_] | None = None,
 ) -> tuple[bytes, bytes]:
     """Each block's centre, and its reach: the most that weight * distance + bias_weight * bias comes to.
 
@@ -41,6 +45,8 @@ def block_index(
         chunk = slice(first, min(first + step, blocks))
         centres[chunk] = _centres(members[chunk], gains[chunk], head.weight)
     distances = np.bitwise_count((members ^ centres[:blocks, None]).view(np.uint32)).sum(axis=2, dtype=np.int32)
+    if removed is not None:
+        distances[removed[: blocks * BLOCK_NODES].reshape(blocks, BLOCK_NODES)] = 0
     reaches = -(-(head.weight * distances + gains).max(axis=1) // REACH_WEIGHT)
     if reaches.max() > 255:  # no byte could state that bound, and a wrong one would lose hits
         return b"", b""

@@ -20,6 +20,12 @@ BLOCK_NODES = 32  # a search skips whole blocks, so neighbouring indices should 
 CLASS_PLANES = 4
 ALARM_RATES = n2b.ALARM_RATES
 NEWCOMER_STEPS = 8
+MAX_TRAITS = 8
+MAX_UNITS = 32
+HEAD_FRACTION = 16  # a link head's rows count in 2^-16 logits
+LINKS_OUT, LINKS_IN = 1, 2
+NO_THRESHOLDS = (None,) * len(ALARM_RATES)
+Thresholds = tuple[int | None, ...]
 
 
 @dataclass(frozen=True)
@@ -44,11 +50,32 @@ class ClassHead:
     intercepts: NDArray[np.int32]
 
 
+@dataclass(frozen=True, eq=False)
+class LinkHead:
+    """A small network over the inputs that docs/format.md lists. With rows = intercepts + weights @ inputs:
+
+    logit * 2^HEAD_FRACTION = rows[0] + the next `adding` rows - the others, each of those counting only above 0.
+    """
+
+    weights: NDArray[np.int16]  # rows x inputs, with up to MAX_UNITS rows after the first
+    intercepts: NDArray[np.int32]
+    adding: int
+    shortlist: int  # a top 10 orders this many of the best by the codes,
+    nominees: int = 0  # and this many of the best by two steps,
+    nominee_links: int = 2048  # which are found by reading about this many links at most
+    quality: Quality | None = None
+    thresholds: Thresholds = NO_THRESHOLDS  # as a Head's, and in its units
+
+
+def input_count(is_directed: bool, traits: int) -> int:
+    return 5 + 3 * is_directed + 2 * (2 + is_directed + traits)
+
+
 @dataclass(frozen=True)
 class Head:
-    """score = weight * agreement + bias_weight * (bias[u] + bias[v]) + intercept, on the first `bits` of each code.
+    """By the codes alone, on the first `bits` of each:
 
-    The logit is score / 2^shift.
+    score = weight * agreement + bias_weight * (source_bias[u] + bias[v]) + intercept, and the logit is score / 2^shift.
     """
 
     bits: int
@@ -58,16 +85,33 @@ class Head:
     shift: int  # in SHIFTS
     quality: Quality | None = None
     # For each of ALARM_RATES: a link that scores below this is unusual. None where too few edges were held out.
-    thresholds: tuple[int | None, ...] = (None,) * len(ALARM_RATES)
+    thresholds: Thresholds = NO_THRESHOLDS
     classes: ClassHead | None = None
+    link: LinkHead | None = None  # every width has one, or none has
+
+    @property
+    def default_quality(self) -> Quality | None:
+        """Of the score that a model of this width gives unless it is asked for the codes alone."""
+        return (self.link or self).quality
 
 
 @dataclass(frozen=True)
 class Links:
-    """Known links in both directions, as CSR with each row ascending."""
+    """Known links, each in the rows of both its ends, as CSR with each row ascending."""
 
     indptr: NDArray[np.int64]
     indices: NDArray[np.int32]
+    # Directed only, for each of `indices`: LINKS_OUT if the row links to it, plus LINKS_IN if it links to the row.
+    arcs: NDArray[np.uint8] | None = None
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Choices that encoding made for an earlier model. Reusing them as far as they serve keeps a patch small."""
+
+    name_slots: int = 0
+    block_codes: NDArray[np.uint8] | None = None
+    link_widths: NDArray[np.uint8] | None = None
 
 
 @dataclass(frozen=True)
@@ -79,14 +123,13 @@ class ModelData:
     links: Links | None = None
     sides: NDArray[np.uint8] | None = None  # bipartite only: 0 or 1, in a few long runs
     class_names: Sequence[str] = ()
-    # The bias given to a new node with 1, 2-3, 4-7, ... 128 or more known neighbours.
-    newcomer_biases: tuple[int, ...] = (0,) * NEWCOMER_STEPS
-    # Small JSON for reports: "method", "edges", "held_out" (a count), and "references", which maps "degree",
-    # "adjacency" (resource allocation) and "float32" to [auc, auc_hard, recall10] on the same held-out links.
-    notes: Mapping[str, Any] = field(default_factory=dict)
-    # From an earlier model, and reused as far as they serve, to keep patches small.
-    name_slots: int = 0
-    block_codes: NDArray[np.uint8] | None = None
+    # For a new node with 0-1, 2-3, 4-7, ... 128 or more links: a row of its bias, its source bias and its traits.
+    newcomers: NDArray[np.uint8] | None = None
+    notes: Mapping[str, Any] = field(default_factory=dict)  # small JSON for reports
+    source_biases: NDArray[np.uint8] | None = None  # makes a model directed; `biases` are then for targets
+    traits: NDArray[np.uint8] | None = None  # nodes x up to MAX_TRAITS: more inputs for the link head
+    removed: NDArray[np.bool_] | None = None  # such a node has no links; its name, code and bytes are not stored
+    packing: Packing = Packing()
 
 
 def check_bits(bits: int) -> None:

@@ -5,14 +5,19 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from firmware_export.model import layout, records
-from firmware_export.model.data import BLOCK_NODES, ClassHead, Head, Links, ModelData, Quality
+from firmware_export.model import layout, migrate, records
+from firmware_export.model.data import BLOCK_NODES, NEWCOMER_STEPS, Head, Links, ModelData, Packing, input_count
+from firmware_export.model.heads import unpack_heads
+from firmware_export.model.links import WIDTH_CLASSES, unpack_links
+from firmware_export.model.names import unpack_names
+from firmware_export.model.work import Work, work_of
 from firmware_export.runtime import n2b
 
 
@@ -26,7 +31,11 @@ def _decoding(part: str) -> Iterator[None]:
 
 
 class ModelFile:
+    migrated = False  # whether it was given in an older format
+
     def __init__(self, source: bytes | n2b.Model) -> None:
+        if isinstance(source, bytes) and migrate.is_older(source):
+            source, self.migrated = migrate.upgraded(source), True
         self.runtime = source if isinstance(source, n2b.Model) else n2b.Model(source)
         self.nodes, self.bits, self.size = self.runtime.nodes, self.runtime.bits, self.runtime.size
         self._bytes = np.frombuffer(self.runtime.memory, np.uint8, self.size)
@@ -35,7 +44,13 @@ class ModelFile:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "ModelFile":
-        return cls(n2b.Model(path))
+        with Path(path).open("rb") as file:
+            start = file.read(8)
+            if not migrate.is_older(start):
+                return cls(n2b.Model(path))
+            opened = cls(migrate.upgraded(start + file.read(), os.fspath(path)))
+        opened.migrated = True
+        return opened
 
     @cached_property
     def raw(self) -> bytes:
@@ -59,6 +74,33 @@ class ModelFile:
         return self.section("biases")[: self.nodes]
 
     @property
+    def source_biases(self) -> NDArray[np.uint8] | None:
+        """Directed only."""
+        return self.section("source_biases")[: self.nodes] if len(self.section("source_biases")) else None
+
+    @property
+    def traits(self) -> NDArray[np.uint8] | None:
+        count = int(self.header["traits"])
+        with _decoding("traits"):
+            return self.section("traits")[: self.nodes * count].reshape(self.nodes, count) if count else None
+
+    @property
+    def newcomers(self) -> NDArray[np.uint8]:
+        count = 2 + int(self.header["traits"])
+        with _decoding("biases for new nodes"):
+            return self.section("newcomers")[: NEWCOMER_STEPS * count].reshape(NEWCOMER_STEPS, count)
+
+    @cached_property
+    def removed(self) -> NDArray[np.bool_] | None:
+        """None if no node is."""
+        marks = self.section("removed")
+        return np.unpackbits(marks, count=self.nodes, bitorder="little").view(bool) if len(marks) else None
+
+    @property
+    def live(self) -> NDArray[np.bool_]:
+        return np.ones(self.nodes, bool) if self.removed is None else ~self.removed
+
+    @property
     def block_codes(self) -> NDArray[np.uint8] | None:
         size = self.nodes // BLOCK_NODES * self.bits // 8 if len(self.section("block_reaches")) else 0
         return self.section("block_codes")[:size].reshape(-1, self.bits // 8) if size else None
@@ -66,19 +108,10 @@ class ModelFile:
     @cached_property
     def heads(self) -> tuple[Head, ...]:
         """Narrowest first."""
-        heads, class_bytes = [], self.section("class_heads")
+        inputs = input_count(self.source_biases is not None, int(self.header["traits"]))
+        table, links, classes = map(self.section, ("heads", "link_heads", "class_heads"))
         with _decoding("heads"):
-            for row in self.section("heads").view(layout.HEAD):
-                bits, classes = int(row["bits"]), None
-                if count := int(self.header["classes"]):
-                    table = np.frombuffer(class_bytes, layout.class_head_type(bits), count)
-                    classes = ClassHead(table["planes"], table["step"], table["intercept"])
-                    class_bytes = class_bytes[table.nbytes :]
-                quality = None if row["quality"][0] == layout.NO_QUALITY else Quality(*(row["quality"] / 100).tolist())
-                thresholds = tuple(None if at == layout.NO_THRESHOLD else at for at in row["thresholds"].tolist())
-                weight, bias_weight, intercept, shift = row[["weight", "bias_weight", "intercept", "shift"]].tolist()
-                heads.append(Head(bits, weight, bias_weight, intercept, shift, quality, thresholds, classes))
-        return tuple(reversed(heads))
+            return unpack_heads(table, links, inputs, classes, int(self.header["classes"]))
 
     @property
     def head(self) -> Head:
@@ -87,9 +120,10 @@ class ModelFile:
 
     @cached_property
     def name_text(self) -> tuple[records.Bytes, records.Offsets] | None:
-        """All names' UTF-8 end to end, and where each starts."""
+        """All names' UTF-8 end to end, and where each starts. A removed node's is empty."""
+        section = self.section("names")
         with _decoding("names"):
-            return records.unpack_records(self.section("names"), self.nodes) if len(self.section("names")) else None
+            return unpack_names(section, int(self.header["number_bits"]), self.live) if len(section) else None
 
     @cached_property
     def names(self) -> list[str] | None:
@@ -108,7 +142,12 @@ class ModelFile:
     @cached_property
     def links(self) -> Links | None:
         with _decoding("known links"):
-            return records.unpack_links(self.section("links"), self.nodes) if len(self.section("links")) else None
+            return unpack_links(self.runtime) if len(self.section("degrees")) else None
+
+    @cached_property
+    def work(self) -> Work | None:
+        """None without a link head."""
+        return work_of(self.links, self.head.link, int(self.header["most_links"])) if self.links and self.head.link else None
 
     @cached_property
     def notes(self) -> dict[str, Any]:
@@ -117,6 +156,7 @@ class ModelFile:
 
     def data(self) -> ModelData:
         """Everything but hashed names, which cannot be turned back into text."""
+        widths = self.section("link_widths").reshape(-1, 4)
         return ModelData(
             self.codes,
             self.biases,
@@ -125,8 +165,10 @@ class ModelFile:
             self.links,
             self.sides,
             self.class_names,
-            tuple(self.header["newcomer_biases"].tolist()),
+            self.newcomers,
             self.notes,
-            int(self.header["name_slots"]),
-            self.block_codes,
+            self.source_biases,
+            self.traits,
+            self.removed,
+            Packing(int(self.header["name_slots"]), self.block_codes, widths if len(widths) == WIDTH_CLASSES else None),
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 MAGIC = b"\x89N2B"
 PATCH_MAGIC = b"\x89N2P"
-VERSION = 1
+VERSION = 2
 ALIGNMENT = 16
 CHECKED_FROM = 16
 MAX_SIZE = 2**32 - ALIGNMENT
@@ -17,11 +17,19 @@ SECTIONS = (
     "biases",
     "block_codes",
     "block_reaches",
+    "source_biases",
     "heads",
+    "link_heads",
+    "newcomers",
     "sides",
+    "removed",
     "name_table",
     "names",
     "name_hashes",
+    "traits",
+    "degrees",
+    "link_widths",
+    "link_index",
     "links",
     "class_heads",
     "class_names",
@@ -40,9 +48,11 @@ HEADER = np.dtype(
         ("parts", "<u4"),
         ("name_seed", "<u4"),
         ("name_slots", "<u4"),
-        ("newcomer_biases", "u1", 8),
+        ("most_links", "<u2"),
+        ("number_bits", "u1"),
+        ("traits", "u1"),
+        ("reserved", "u1", 12),
         ("offsets", "<u4", len(SECTIONS) + 1),
-        ("reserved", "u1", 24),
     ]
 )
 
@@ -59,6 +69,24 @@ HEAD = np.dtype(
         ("reserved", "u1", 6),
     ]
 )
+
+LINK_HEAD = np.dtype(
+    [
+        ("shortlist", "<u2"),
+        ("nominees", "<u2"),
+        ("nominee_links", "<u2"),
+        ("adding", "u1"),
+        ("subtracting", "u1"),
+        ("thresholds", "<i4", 6),
+        ("quality", "<u2", 3),
+        ("reserved", "u1", 2),
+    ]
+)
+
+# Sections that go together.
+NAME_SECTIONS = ("name_table", "names", "name_hashes")
+LINK_SECTIONS = ("degrees", "link_widths", "link_index", "links")
+LINK_HEAD_SECTIONS = ("link_heads", "traits")
 
 
 def class_head_type(bits: int) -> np.dtype:

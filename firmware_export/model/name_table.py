@@ -3,14 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from firmware_export.model.fields import pack_fields, unpack_fields
 from firmware_export.model.records import Bytes, Offsets
 from firmware_export.runtime.n2b import library
 
 LOAD, MAX_LOAD = 0.8, 0.9
-
-
-def slot_size(nodes: int) -> int:
-    return 2 + (nodes >= 1 << 16) + (nodes >= 1 << 24)
 
 
 def slot_count(nodes: int, earlier: int = 0) -> int:
@@ -23,26 +20,24 @@ def hash_names(text: Bytes, offsets: Offsets, seed: int) -> NDArray[np.uint32]:
     return hashes
 
 
-def pack_table(hashes: NDArray[np.uint32], slots: int) -> bytes:
+def pack_table(hashes: NDArray[np.uint32], slots: int, live: NDArray[np.bool_]) -> bytes:
     """Linear probing without wrapping round. The lower index wins a slot, so appended nodes move few others."""
     nodes = len(hashes)
     table = np.zeros(slots + nodes, "<u4")
-    waiting = np.arange(nodes, 0, -1, dtype=np.uint32)  # descending: of equal indices, the last assignment stays
-    wanted = hashes[::-1].astype(np.int64) * slots >> 32
+    waiting = np.flatnonzero(live)[::-1] + 1  # descending: of equal indices, the last assignment stays
+    wanted = hashes[waiting - 1].astype(np.int64) * slots >> 32
     while len(waiting):
         free = table[wanted] == 0
         table[wanted[free]] = waiting[free]
         lost = table[wanted] != waiting
         waiting, wanted = waiting[lost], wanted[lost] + 1
     used = max(slots, int(np.flatnonzero(table)[-1]) + 1)
-    return table[:used].view(np.uint8).reshape(-1, 4)[:, : slot_size(nodes)].tobytes()
+    return pack_fields(table[:used], nodes.bit_length())
 
 
 def unpack_table(section: Bytes, nodes: int) -> NDArray[np.uint32]:
     """Each slot's node plus one, or 0 where it is empty."""
-    size = slot_size(nodes)
-    slots = section[: len(section) // size * size].reshape(-1, size)
-    return np.pad(slots, ((0, 0), (0, 4 - size))).view("<u4").ravel()
+    return unpack_fields(section, nodes.bit_length()).astype(np.uint32)
 
 
 def false_match_rate(table: NDArray[np.uint32], slots: int) -> float:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firmware_export.errors import N2BError
 from firmware_export.model import layout, records
 from firmware_export.model.file import ModelFile
+from firmware_export.model.links import WIDTH_CLASSES, link_words, list_bounds
 
-INCREMENT, REPLACE, SPLIT, EDIT = range(4)
+INCREMENT, REPLACE, RELIST, EDIT = range(4)
 _MAX_COPY = 2**30 - 1
 
 
@@ -20,12 +22,18 @@ class Change(NamedTuple):
     at: int
     end: int
     new: bytes
-    split: bool = False  # they are one link gap, which becomes two; `new` is the first
+    relist: bool = False  # they are a list of links, and `new` says how to edit it
 
 
 def diff(old: ModelFile, new: ModelFile) -> bytes:
+    if old.migrated or new.migrated:
+        raise N2BError(
+            "a patch cannot lead from or to a model of format 1; "
+            "put this version's runtime and a whole model from `n2b-edge export` on the device once"
+        )
     patch = bytearray(layout.PATCH_MAGIC)
     patch += struct.pack("<5I", layout.VERSION, old.size, old.runtime.checksum, new.size, new.runtime.checksum)
+    patch += new.section("link_widths").tobytes().ljust(4 * WIDTH_CLASSES, b"\0")
     position = layout.CHECKED_FROM
     for change in _changes(old, new):
         patch += _operation(old.raw, change.at - position, change)
@@ -42,9 +50,9 @@ def _varint(value: int) -> bytes:
 def _operation(base: bytes, copy: int, change: Change) -> bytes:
     if copy > _MAX_COPY:
         return _varint(_MAX_COPY << 2 | EDIT) + b"\0\0" + _operation(base, copy - _MAX_COPY, change)
-    at, end, new, split = change
-    if split:
-        return _varint(copy << 2 | SPLIT) + new
+    at, end, new, relist = change
+    if relist:
+        return _varint(copy << 2 | RELIST) + new
     if end - at == len(new) == 1:
         return _varint(copy << 2 | INCREMENT) if base[at] + 1 == new[0] else _varint(copy << 2 | REPLACE) + new
     return _varint(copy << 2 | EDIT) + _varint(end - at) + _varint(len(new)) + new
@@ -55,13 +63,10 @@ def _changes(old: ModelFile, new: ModelFile) -> Iterator[Change]:
     yield from _in_place(header.start, *(np.frombuffer(file.raw[header], np.uint8) for file in (old, new)))
     for name, at in zip(layout.SECTIONS, old.header["offsets"].tolist(), strict=False):
         before, after = old.section(name), new.section(name)
-        if name in ("names", "links") and len(before) and len(after):  # more nodes lengthen the table of offsets
-            old_table, new_table = records.table_size(old.nodes), records.table_size(new.nodes)
-            yield from _in_place(at, before[:old_table], after[:new_table])
-            if name == "links":
-                yield from _in_links(at, old, new)
-            else:
-                yield from _in_place(at + old_table, before[old_table:], after[new_table:])
+        if name == "links" and len(before) and len(after) and (old.source_biases is None) == (new.source_biases is None):
+            yield from _in_links(at, old, new)
+        elif name == "names" and all(len(file.section(name)) and not file.header["number_bits"] for file in (old, new)):
+            yield from _in_names(at, old, new)
         else:
             yield from _in_place(at, before, after)
 
@@ -81,37 +86,63 @@ def _in_place(at: int, before: records.Bytes, after: records.Bytes) -> Iterator[
         yield Change(at + common, at + len(before), after[common:].tobytes())
 
 
-def _in_links(at: int, old: ModelFile, new: ModelFile) -> Iterator[Change]:
-    before, after = old.section("links").tobytes(), new.section("links").tobytes()
-    old_starts, old_ends = records.locate_records(old.section("links"), old.nodes)
-    new_starts, new_ends = records.locate_records(new.section("links"), new.nodes)
+def _in_names(at: int, old: ModelFile, new: ModelFile) -> Iterator[Change]:
+    """More nodes lengthen the table of offsets, and a name that is removed moves all after it."""
+    before, after = old.section("names"), new.section("names")
     old_at, new_at = records.table_size(old.nodes), records.table_size(new.nodes)
-    bounds = zip(old_starts.tolist(), old_ends.tolist(), new_starts.tolist(), new_ends.tolist(), strict=False)
+    yield from _in_place(at, before[:old_at], after[:new_at])
+    common = min(old.nodes, new.nodes)
+    old_ends, new_ends = (
+        np.append(start, records.locate_records(file.section("names"), file.nodes)[1][:common])
+        for start, file in ((old_at, old), (new_at, new))
+    )
+    for node in np.flatnonzero(np.diff(old_ends) != np.diff(new_ends)).tolist():
+        yield from _in_place(at + old_at, before[old_at : old_ends[node]], after[new_at : new_ends[node]])
+        old_at, new_at = int(old_ends[node + 1]), int(new_ends[node + 1])
+        yield Change(at + int(old_ends[node]), at + old_at, after[new_ends[node] : new_at].tobytes())
+    yield from _in_place(at + old_at, before[old_at:], after[new_at:])
+
+
+def _in_links(at: int, old: ModelFile, new: ModelFile) -> Iterator[Change]:
+    """Each list that differs is edited or written anew, whichever is shorter; then the zeros after it are mended."""
     assert old.links is not None and new.links is not None
-    for node, (old_start, old_end, new_start, new_end) in enumerate(bounds):
-        if before[old_at:old_end] != after[new_at:new_end]:
-            if before[old_at:old_start] != after[new_at:new_start]:
-                yield Change(at + old_at, at + old_start, after[new_at:new_start])
-            lists = (
-                links.indices[links.indptr[node] : links.indptr[node + 1]].tolist() for links in (old.links, new.links)
-            )
-            yield from _in_list(at + old_start, before[old_start:old_end], after[new_start:new_end], *lists)
+    before, after = old.section("links").tobytes(), new.section("links").tobytes()
+    (old_starts, old_ends), (new_starts, new_ends) = (
+        (places.tolist() for places in list_bounds(links, file.section("link_widths"), file.section("link_index")))
+        for file, links in ((old, old.links), (new, new.links))
+    )
+    old_words, new_words, last_node, old_at, new_at = link_words(old.links), link_words(new.links), 0, 0, 0
+    for node, (old_start, old_end, new_start, new_end) in enumerate(
+        zip(old_starts, old_ends, new_starts, new_ends, strict=False)
+    ):
+        if old_start - old_at != new_start - new_at:
+            yield Change(at + old_at, at + old_start, after[new_at:new_start])
         old_at, new_at = old_end, new_end
-    yield Change(at + old_at, at + len(before), after[new_at:])
-
-
-def _in_list(at: int, before: bytes, after: bytes, old_list: list[int], new_list: list[int]) -> Iterator[Change]:
-    """Goes from each neighbour that both lists have to the next, and rewrites the gaps between where they differ."""
-    old_bounds, new_bounds = ([0, *(i + 1 for i, byte in enumerate(gaps) if byte < 128)] for gaps in (before, after))
-    new_places = {neighbour: place for place, neighbour in enumerate(new_list, 1)}
-    shared = [(place, new_places[neighbour]) for place, neighbour in enumerate(old_list, 1) if neighbour in new_places]
-    for (old_from, new_from), (old_to, new_to) in pairwise([(0, 0), *shared, (len(old_list), len(new_list))]):
-        start, end = old_bounds[old_from], old_bounds[old_to]
-        gaps = after[new_bounds[new_from] : new_bounds[new_to]]
-        if before[start:end] == gaps:
+        if before[old_start:old_end] == (whole := after[new_start:new_end]):
             continue
-        is_one_insertion = (old_to - old_from, new_to - new_from) == (1, 2)
-        if is_one_insertion and old_from and old_list[old_to - 1] == new_list[new_to - 1]:
-            yield Change(at + start, at + end, after[new_bounds[new_from] : new_bounds[new_from + 1]], split=True)
+        old_list = old_words[old.links.indptr[node] : old.links.indptr[node + 1]].tolist()
+        new_list = new_words[new.links.indptr[node] : new.links.indptr[node + 1]].tolist()
+        edits = _varint(node - last_node) + _list_edits(old_list, new_list, old.links.arcs is not None)
+        if old_list and len(edits) < len(whole) + 2:
+            yield Change(at + old_start, at + old_end, edits, relist=True)
+            last_node = node
         else:
-            yield Change(at + start, at + end, gaps)
+            yield Change(at + old_start, at + old_end, whole)
+    yield from _in_place(at + old_at, old.section("links")[old_at:], new.section("links")[new_at:])
+
+
+def _list_edits(old: list[int], new: list[int], is_directed: bool) -> bytes:
+    """A link whose directions change is dropped and added again."""
+    added, dropped = set(new) - set(old), set(old) - set(new)
+    edits = [_varint(2 * len(added) + bool(dropped)), _varint(len(dropped)) * bool(dropped)]
+    kept, previous = 0, -1
+    for link in sorted({*old, *new}):
+        if link in dropped:
+            edits.append(_varint(2 * kept + 1))
+            kept = 0
+            continue
+        if link in added:
+            gap = link - (previous + 1 << 2)
+            edits += _varint(2 * kept), _varint(gap if is_directed else gap >> 2)
+        kept, previous = 0 if link in added else kept + 1, link >> 2
+    return b"".join(edits)

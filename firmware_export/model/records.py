@@ -1,4 +1,4 @@
-"""Records of varying length (names, link lists): an offset for every 16, then each as a varint length and its bytes."""
+"""Records of varying length (names): an offset for every 16, then each as a varint length and its bytes."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from firmware_export.model.data import MAX_NAME_BYTES, Links
+from firmware_export.model.data import MAX_NAME_BYTES
 
 GROUP = 16
 Bytes = NDArray[np.uint8]
@@ -72,12 +72,12 @@ def unpack_records(section: Bytes, count: int) -> tuple[Bytes, Offsets]:
     return section[: ends[-1]][np.repeat(np.tile([False, True], count), runs)], offsets_of(ends - starts)
 
 
-def join_text(names: Sequence[str]) -> tuple[Bytes, Offsets]:
-    """The UTF-8 of all names, end to end, and where each starts."""
+def join_text(names: Sequence[str], blanks: int = 0) -> tuple[Bytes, Offsets]:
+    """The UTF-8 of all names, end to end, and where each starts. Exactly `blanks` of them must be empty."""
     text = np.frombuffer(("\0".join(names) + "\0").encode(), np.uint8)
     offsets = np.concatenate([[0], np.flatnonzero(text == 0) + 1])
     lengths = np.diff(offsets) - 1
-    if len(lengths) != len(names) or lengths.min() < 1 or lengths.max() > MAX_NAME_BYTES:
+    if len(lengths) != len(names) or np.count_nonzero(lengths == 0) != blanks or lengths.max() > MAX_NAME_BYTES:
         raise N2BError(f"a name must have 1 to {MAX_NAME_BYTES} bytes, none of them NUL")
     return text[text != 0], offsets_of(lengths)
 
@@ -86,29 +86,3 @@ def split_text(text: Bytes, offsets: Offsets) -> list[str]:
     if not text.all():
         raise ValueError("a name holds a NUL")
     return np.insert(text, offsets[1:-1], 0).tobytes().decode().split("\0")
-
-
-def pack_links(links: Links) -> bytes:
-    """Each list is its first neighbour's zigzag distance from the node, then the gaps to the next ones."""
-    nodes = np.flatnonzero(np.diff(links.indptr))
-    firsts = links.indptr[nodes]
-    gaps = np.diff(links.indices, prepend=np.int32(0)).astype(np.uint32)
-    distances = links.indices[firsts] - nodes
-    gaps[firsts] = distances << 1 ^ distances >> 63
-    packed, offsets = pack_varints(gaps)
-    return pack_records(packed, offsets[links.indptr])
-
-
-def unpack_links(section: Bytes, count: int) -> Links:
-    packed, offsets = unpack_records(section, count)
-    starts = np.concatenate([[0], np.flatnonzero(packed < 128) + 1])
-    gaps, _ = read_varints(packed, starts[:-1])
-    indptr = np.searchsorted(starts, offsets).astype(np.int64)
-    nodes = np.flatnonzero(np.diff(indptr))
-    firsts = indptr[nodes]
-    gaps[firsts] = nodes + (gaps[firsts] >> 1 ^ -(gaps[firsts] & 1))
-    sums = offsets_of(gaps)
-    indices = sums[1:] - np.repeat(sums[indptr[:-1]], np.diff(indptr))
-    if len(indices) and not 0 <= indices.min() <= indices.max() < count:
-        raise IndexError("a link leads to no node")
-    return Links(indptr, indices.astype(np.int32))

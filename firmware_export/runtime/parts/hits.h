@@ -1,12 +1,22 @@
-/* ---- The best k so far: a heap with the worst hit on top ---- */
+/* ---- Keeping the best hits: in a heap with the worst on top, or unsorted in a pool ---- */
 
-/* The heap starts full of this key. It is below any node's; so are its low 16 bits, where keys fit 16 bits. */
+/* A heap starts full of this key. It is below any node's; so are its low 16 bits, where keys fit 16 bits. */
 #define NO_KEY (-0x1008000L)
 
-INLINE int is_worse(int32_t score, uint32_t node, const n2b_hit *other) {
-    if (N2B_SMALL) return score != other->score ? score < other->score : node > other->node;
-    return (score < other->score) | ((score == other->score) & (node > other->node)); /* no branch to mispredict */
+/* Hits are ordered by score, and then by lower index. */
+INLINE uint64_t standing(int32_t score, uint32_t node) { return (uint64_t)((uint32_t)score ^ 0x80000000u) << 32 | (uint32_t)~node; }
+
+INLINE int is_worse(int32_t score, uint32_t node, const n2b_hit *other) { return standing(score, node) < standing(other->score, other->node); }
+
+INLINE int is_better(int32_t score, uint32_t node, const n2b_hit *other) { return standing(score, node) > standing(other->score, other->node); }
+
+/* Field by field, since copying a struct may call memcpy. */
+INLINE void set_hit(n2b_hit *hit, int32_t score, uint32_t node) {
+    hit->score = score;
+    hit->node = node;
 }
+
+INLINE void copy_hit(n2b_hit *to, const n2b_hit *from) { set_hit(to, from->score, from->node); }
 
 /* Replaces the top of a heap of `count`. */
 HOT void sink(n2b_hit *heap, uint32_t count, int32_t score, uint32_t node) {
@@ -14,11 +24,9 @@ HOT void sink(n2b_hit *heap, uint32_t count, int32_t score, uint32_t node) {
     for (; (child = 2 * at + 1) < count; at = child) {
         if (child + 1 < count) child += (uint32_t)is_worse(heap[child + 1].score, heap[child + 1].node, &heap[child]);
         if (is_worse(score, node, &heap[child])) break;
-        heap[at].score = heap[child].score;
-        heap[at].node = heap[child].node;
+        copy_hit(&heap[at], &heap[child]);
     }
-    heap[at].score = score;
-    heap[at].node = node;
+    set_hit(&heap[at], score, node);
 }
 
 /* Sorts best first, adds `offset` to turn keys into scores, and returns how many are real. */
@@ -28,9 +36,30 @@ static uint32_t sort_hits(n2b_hit *heap, uint32_t count, int32_t offset) {
         int32_t score = heap->score;
         uint32_t node = heap->node;
         sink(heap, count, heap[count].score, heap[count].node);
-        heap[count].score = score + offset;
-        heap[count].node = node;
+        set_hit(&heap[count], score + offset, node);
         found += node != N2B_NO_NODE;
     }
     return found;
+}
+
+/* Moves the best `wanted` of `count` to the front, the worst of them last. Quickselect, with no branch on a key. */
+NOINLINE void select_best(n2b_hit *pool, uint32_t count, uint32_t wanted) {
+    uint32_t low = 0, high = count - 1;
+    while (low < high) {
+        uint32_t better = low, place;
+        n2b_hit pivot, held;
+        copy_hit(&pivot, &pool[low + (high - low) / 2]);
+        copy_hit(&pool[low + (high - low) / 2], &pool[high]);
+        for (place = low; place < high; place++) {
+            copy_hit(&held, &pool[place]);
+            copy_hit(&pool[place], &pool[better]);
+            copy_hit(&pool[better], &held);
+            better += (uint32_t)is_better(held.score, held.node, &pivot);
+        }
+        copy_hit(&pool[high], &pool[better]);
+        copy_hit(&pool[better], &pivot);
+        if (better == wanted - 1) return;
+        if (better < wanted - 1) low = better + 1;
+        else high = better - 1;
+    }
 }

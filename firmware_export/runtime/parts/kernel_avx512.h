@@ -1,11 +1,14 @@
 /* ---- The AVX-512 VPOPCNTDQ kernel ---- */
 #ifdef N2B_X86
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vpopcntdq")))
-#ifndef __clang__ /* as C++, GCC 12 warns about its own intrinsics */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vpopcntdq,popcnt")))
+#ifdef __clang__
+#define AVX512_WARNINGS_OFF
+#define AVX512_WARNINGS_ON
+#else /* as C++, GCC 12 warns about its own intrinsics */
+#define AVX512_WARNINGS_OFF _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#define AVX512_WARNINGS_ON _Pragma("GCC diagnostic pop")
 #endif
+AVX512_WARNINGS_OFF
 
 /* The differing bits of each 64-bit lane. */
 AVX512 INLINE __m512i avx512_differ(const uint8_t *codes, __m512i query) {
@@ -123,7 +126,5 @@ AVX512 static uint32_t scan_avx512(const n2b_probe *probe, const uint8_t *codes,
     }
 }
 
-#ifndef __clang__
-#pragma GCC diagnostic pop
-#endif
+AVX512_WARNINGS_ON
 #endif

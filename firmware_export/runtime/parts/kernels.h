@@ -1,25 +1,30 @@
 /* ---- Choosing a kernel ---- */
 
 enum { PORTABLE_KERNEL, NEON_KERNEL, AVX2_KERNEL, AVX512_KERNEL }; /* slowest first */
-static const char kernel_names[][9] = {
-    "portable",
-#if !N2B_SMALL
-    "neon",
-    "avx2",
-    "avx512",
-#endif
-};
-enum { KERNELS = sizeof kernel_names / sizeof *kernel_names };
+static const char kernel_names[][9] = {"portable", "neon", "avx2", "avx512"};
 
-static int can_run(uint32_t kernel) {
 #if defined(N2B_X86)
-    if (kernel == AVX2_KERNEL) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt");
-    if (kernel == AVX512_KERNEL) return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vpopcntdq");
-#elif defined(N2B_NEON)
-    if (kernel == NEON_KERNEL) return 1;
-#endif
-    return kernel == PORTABLE_KERNEL;
+/* Asks the CPU itself, since the compiler's own test needs a library that not every toolchain links. */
+static uint32_t fastest_kernel(void) {
+    enum { SAVES_AVX = 0x06, SAVES_AVX512 = 0xE6 }; /* the registers that the system keeps across a switch of tasks */
+    const uint32_t basics = bit_OSXSAVE | bit_POPCNT, wide = (uint32_t)bit_AVX512F | bit_AVX512BW;
+    unsigned a, b, c, d, saved;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & basics) != basics) return PORTABLE_KERNEL;
+    __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if ((saved & SAVES_AVX) != SAVES_AVX || !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2)) return PORTABLE_KERNEL;
+    return (saved & SAVES_AVX512) == SAVES_AVX512 && (b & wide) == wide && c & bit_AVX512VPOPCNTDQ ? AVX512_KERNEL : AVX2_KERNEL;
 }
+
+INLINE int can_run(uint32_t kernel) { return kernel != NEON_KERNEL && kernel <= fastest_kernel(); }
+#else
+#ifdef N2B_NEON
+INLINE uint32_t fastest_kernel(void) { return NEON_KERNEL; }
+#else
+INLINE uint32_t fastest_kernel(void) { return PORTABLE_KERNEL; }
+#endif
+
+INLINE int can_run(uint32_t kernel) { return kernel <= fastest_kernel(); }
+#endif
 
 #if defined(N2B_X86)
 #define VECTOR AVX2
@@ -52,10 +57,10 @@ PUBLIC const char *n2b_kernel_name(const n2b_model *model) { return kernel_names
 
 PUBLIC n2b_status n2b_use_kernel(n2b_model *model, const char *name) {
     uint32_t kernel, at;
-    for (kernel = 0; kernel < KERNELS; kernel++) {
+    for (kernel = 0; kernel <= AVX512_KERNEL; kernel++) {
         for (at = 0; name[at] && name[at] == kernel_names[kernel][at];) at++;
         if (name[at] == kernel_names[kernel][at] && can_run(kernel)) {
-            model->kernel = kernel;
+            model->kernel = (uint8_t)kernel;
             return N2B_OK;
         }
     }

@@ -1,24 +1,19 @@
-/* ---- Applying a patch as it streams in ---- */
+/* ---- Applying a patch as it streams in: docs/format.md has its bytes ---- */
 
-enum { PATCH_HEADER_SIZE = 24 }; /* a state below this counts the header's bytes; the rest say what comes next */
-enum { OPERATION = PATCH_HEADER_SIZE, LITERALS, SPLIT_GAP, DELETE_COUNT, INSERT_COUNT };
-enum { INCREMENT, REPLACE, SPLIT, EDIT }; /* the low two bits of an operation */
-
-PUBLIC n2b_status n2b_patch_begin(n2b_patch *patch, const n2b_model *base, n2b_write_fn write, void *context,
-                                  uint32_t capacity, void *page, uint32_t page_size) {
-    patch->status = N2B_BAD_ARGUMENT;
-    if (!base->nodes || page_size <= CHECKED_FROM || page_size % ALIGNMENT) return N2B_BAD_ARGUMENT;
-    patch->base = base;
-    patch->write = write;
-    patch->context = context;
-    patch->page = (uint8_t *)page;
-    patch->page_size = page_size;
-    patch->capacity = capacity;
-    patch->written = patch->value = patch->value_bits = patch->state = 0;
-    patch->base_at = patch->filled = CHECKED_FROM;
-    patch->status = N2B_MORE;
-    return N2B_OK;
-}
+enum { AT_RESULT_SIZE = 16, AT_RESULT_WIDTHS = 24, PATCH_HEADER_SIZE = AT_RESULT_WIDTHS + 4 * WIDTH_CLASSES };
+enum { INCREMENT, REPLACE, RELIST, EDIT }; /* the low two bits of an operation */
+enum {                                     /* what the next bytes are */
+       PATCH_HEADER,
+       OPERATION,
+       LITERALS,
+       DELETE_COUNT,
+       INSERT_COUNT,
+       LIST_NODE,
+       LIST_ADDITIONS,
+       LIST_DROPS,
+       LIST_EDIT,
+       ADDED_LINK
+};
 
 /* The last page is written only if the checksum holds, so a wrong result is never complete. */
 NOINLINE void flush_page(n2b_patch *patch) {
@@ -33,27 +28,49 @@ NOINLINE void flush_page(n2b_patch *patch) {
     patch->filled = 0;
 }
 
-HOT void emit(n2b_patch *patch, uint32_t byte) {
+static void emit(void *context, uint32_t byte) {
+    n2b_patch *patch = (n2b_patch *)context;
     if (patch->status != N2B_MORE) return;
     patch->page[patch->filled++] = (uint8_t)byte;
     if (patch->filled == patch->page_size || patch->written + patch->filled == patch->size) flush_page(patch);
 }
 
-static void emit_varint(n2b_patch *patch, uint32_t value) {
-    for (; value > 127; value >>= 7) emit(patch, value | 128);
-    emit(patch, value);
+PUBLIC n2b_status n2b_patch_begin(n2b_patch *patch, const n2b_model *base, n2b_write_fn write, void *context,
+                                  uint32_t capacity, void *page, uint32_t page_size) {
+    patch->status = N2B_BAD_ARGUMENT;
+    if (!base->nodes || !write || page_size <= CHECKED_FROM || page_size % ALIGNMENT) return N2B_BAD_ARGUMENT;
+    patch->base = base;
+    patch->write = write;
+    patch->context = context;
+    patch->page = (uint8_t *)page;
+    patch->page_size = page_size;
+    patch->capacity = capacity;
+    patch->written = patch->header_at = patch->number = patch->node = patch->number_bits = 0;
+    patch->base_at = patch->filled = CHECKED_FROM;
+    patch->packer.emit = emit;
+    patch->packer.context = patch;
+    patch->packer.is_directed = is_directed(base);
+    patch->expected = PATCH_HEADER;
+    patch->status = N2B_MORE;
+    return N2B_OK;
 }
 
-/* The header is the base's first 16 bytes but for the magic, then the result's size and checksum. */
+/* The header is the base's first 16 bytes but for the magic, then the result's size, checksum and link widths. */
 static n2b_status take_header_byte(n2b_patch *patch, uint32_t byte) {
-    uint32_t at = patch->state++;
-    if (at < CHECKED_FROM) {
+    uint32_t at = patch->header_at++;
+    if (at < AT_RESULT_SIZE) {
         patch->page[at] = (uint8_t)byte_at(patch->base, at);
         if (byte == (at == 3 ? 'P' : patch->page[at])) return N2B_MORE;
+        if (at == AT_VERSION && byte < N2B_FORMAT_VERSION) return N2B_OLDER_FORMAT;
         return at < AT_VERSION ? N2B_NOT_A_MODEL : at < AT_SIZE ? N2B_NEWER_FORMAT : N2B_WRONG_BASE;
     }
-    patch->page[at - 8] = (uint8_t)byte;
-    if (patch->state < PATCH_HEADER_SIZE) return N2B_MORE;
+    if (at < AT_RESULT_WIDTHS) patch->page[AT_SIZE + at - AT_RESULT_SIZE] = (uint8_t)byte;
+    else {
+        uint32_t *widths = &patch->widths[(at - AT_RESULT_WIDTHS) / 4];
+        *widths = (at % 4 ? *widths : 0) | byte << at % 4 * 8;
+    }
+    if (patch->header_at < PATCH_HEADER_SIZE) return N2B_MORE;
+    patch->expected = OPERATION;
     patch->size = little_endian(patch->page + AT_SIZE);
     patch->checksum = little_endian(patch->page + AT_CHECKSUM);
     checksum_begin(patch->lanes, patch->size);
@@ -61,43 +78,82 @@ static n2b_status take_header_byte(n2b_patch *patch, uint32_t byte) {
     return patch->size > patch->capacity ? N2B_SMALL_BUFFER : N2B_MORE;
 }
 
-static void take_number(n2b_patch *patch, uint32_t value) {
-    uint32_t state = patch->state, copies;
-    patch->state = OPERATION;
-    if (state == OPERATION) {
-        for (copies = value >> 2; copies && patch->status == N2B_MORE; copies--) {
-            if (patch->base_at >= patch->base->size) patch->status = N2B_DAMAGED;
-            emit(patch, byte_at(patch->base, patch->base_at++));
-        }
-        if ((value & 3) == INCREMENT) emit(patch, byte_at(patch->base, patch->base_at) + 1);
-        patch->base_at += (value & 3) <= REPLACE;
+/* Each function below takes a number of the patch, and returns what is expected after it. */
+
+static uint32_t take_operation(n2b_patch *patch, uint32_t number) {
+    uint32_t copies;
+    for (copies = number >> 2; copies && patch->status == N2B_MORE; copies--) {
+        if (patch->base_at >= patch->base->size) patch->status = N2B_DAMAGED;
+        emit(patch, byte_at(patch->base, patch->base_at++));
+    }
+    switch (number & 3) {
+    case INCREMENT: emit(patch, byte_at(patch->base, patch->base_at++) + 1); return OPERATION;
+    case REPLACE:
+        patch->base_at++;
         patch->literals = 1;
-        patch->state = (uint8_t)(OPERATION + (value & 3));
-    } else if (state == SPLIT_GAP) {
-        emit_varint(patch, value);
-        emit_varint(patch, varint_at(patch->base, &patch->base_at) - value);
-    } else if (state == DELETE_COUNT) {
-        patch->base_at += value;
-        patch->state = INSERT_COUNT;
-    } else if (value) {
-        patch->literals = value;
-        patch->state = LITERALS;
+        return LITERALS;
+    case RELIST: return LIST_NODE;
+    default: return DELETE_COUNT;
+    }
+}
+
+/* Takes the next links of the base's list into the result's. */
+static void keep_links(n2b_patch *patch, uint32_t count) {
+    for (; count && patch->links.stored != NO_LINK; count--, next_stored(&patch->links, patch->base))
+        pack_link(&patch->packer, patch->links.stored);
+}
+
+/* After the last edit of a list, the rest of it is kept. */
+static uint32_t after_edit(n2b_patch *patch) {
+    if (patch->edits--) return LIST_EDIT;
+    keep_links(patch, NO_LINK);
+    patch->base_at = patch->links.at + (patch->links.bit + 7u) / 8;
+    return OPERATION;
+}
+
+static uint32_t begin_relisting(n2b_patch *patch, uint32_t drops) {
+    uint32_t degree = begin_stored(&patch->links, patch->base, patch->node, NO_LINK);
+    if (!degree || drops > degree || patch->additions > MAX_NODES) {
+        patch->status = N2B_DAMAGED;
+        return OPERATION;
+    }
+    pack_begin(&patch->packer, patch->node, degree + patch->additions - drops, patch->widths);
+    patch->edits = patch->additions + drops;
+    return after_edit(patch);
+}
+
+static uint32_t take_number(n2b_patch *patch, uint32_t number) {
+    switch (patch->expected) {
+    case DELETE_COUNT: patch->base_at += number; return INSERT_COUNT;
+    case INSERT_COUNT: patch->literals = number; return number ? LITERALS : OPERATION;
+    case LIST_NODE: patch->node += number; return LIST_ADDITIONS;
+    case LIST_ADDITIONS: patch->additions = number / 2; return number % 2 ? (uint32_t)LIST_DROPS : begin_relisting(patch, 0);
+    case LIST_DROPS: return begin_relisting(patch, number);
+    case LIST_EDIT:
+        keep_links(patch, number / 2);
+        if (number % 2 == 0) return ADDED_LINK;
+        next_stored(&patch->links, patch->base);
+        return after_edit(patch);
+    case ADDED_LINK:
+        pack_link(&patch->packer, ((patch->packer.previous + 1) << 2) + (is_directed(patch->base) ? number : number << 2));
+        return after_edit(patch);
+    default: return take_operation(patch, number);
     }
 }
 
 PUBLIC n2b_status n2b_patch_feed(n2b_patch *patch, const void *bytes, size_t size) {
     const uint8_t *next = (const uint8_t *)bytes;
     for (; size && patch->status == N2B_MORE; size--, next++) {
-        if (patch->state < PATCH_HEADER_SIZE) patch->status = (uint8_t)take_header_byte(patch, *next);
-        else if (patch->state == LITERALS) {
+        if (patch->expected == PATCH_HEADER) patch->status = (uint8_t)take_header_byte(patch, *next);
+        else if (patch->expected == LITERALS) {
             emit(patch, *next);
-            if (!--patch->literals) patch->state = OPERATION;
+            if (!--patch->literals) patch->expected = OPERATION;
         } else {
-            patch->value |= (uint32_t)(*next & 127) << patch->value_bits;
-            patch->value_bits += 7;
-            if (*next & 128 && patch->value_bits < 32) continue;
-            take_number(patch, patch->value);
-            patch->value = patch->value_bits = 0;
+            patch->number |= (uint32_t)(*next & 127) << patch->number_bits;
+            patch->number_bits += 7;
+            if (*next & 128 && patch->number_bits < 32) continue;
+            patch->expected = (uint8_t)take_number(patch, patch->number);
+            patch->number = patch->number_bits = 0;
         }
     }
     /* Asked here too, or another call on the base between two feeds would take the blame for a failed read. */
