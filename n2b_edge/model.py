@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import addressof, c_char
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -19,35 +19,44 @@ from firmware_export.runtime import n2b
 
 _FEW = 32  # up to here, Python's own conversions beat numpy's fixed costs
 _PAIRS_AT_ONCE = 1 << 15  # their converted indices and scores stay in cache
+_FEW_PAIRS = 1024  # up to here, copying the indices costs less than taking their address and converting them
 _INT64, _FLOAT32 = np.dtype(np.int64), np.dtype(np.float32)
 _NODES_PER_THREAD = 1 << 22  # scanned; less work than this does not repay starting a thread
 
 
-def load(path: str | os.PathLike[str] = "model.n2b") -> "Model":
-    return Model(path)
+def load(path: str | os.PathLike[str] = "model.n2b", *, journal: str | os.PathLike[str] | None = None) -> "Model":
+    return Model(path, journal=journal)
 
 
 class Model(n2b.Model):
     """By name: `score`, `recommend`, `check`, `classify`. By arrays of indices: `logits`, `top_k`, `class_logits`."""
 
-    def __init__(self, source: str | os.PathLike[str] | bytes) -> None:
-        super().__init__(source)
-        self._top_k_many = self.c.n2b_top_k_many
+    def __init__(
+        self, source: str | os.PathLike[str] | bytes, *, journal: str | os.PathLike[str] | None = None
+    ) -> None:
+        super().__init__(source, journal=journal)
+        self._top_k_many, self._logits = self.c.n2b_top_k_many, self.c.n2b_logits
 
     def __repr__(self) -> str:
         return f"<n2b_edge.Model: {self.nodes:,} nodes, {self.bits} bits, {self.size:,} bytes>"
 
-    def __reduce__(self) -> tuple[type["Model"], tuple[bytes]]:
-        return Model, (self.file.raw,)
+    def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
+        return partial(Model, journal=self.journal and self.journal.path), (self.file.raw,)
 
     @cached_property
     def file(self) -> ModelFile:
-        return ModelFile(self)
+        """Without what a journal adds."""
+        return ModelFile(self if self.journal is None else self.memory[:])
 
     @cached_property
+    def _stored_names(self) -> list[str]:
+        return self.file.names or [f"@{node}" for node in range(self.stored_nodes)]
+
+    @property
     def names(self) -> list[str]:
         """Node index to name. Indices follow the graph's communities, not the order of the input."""
-        return self.file.names or [f"@{node}" for node in range(self.nodes)]
+        learned = [self.name(node) for node in range(self.stored_nodes, self.nodes)]
+        return self._stored_names + learned if learned else self._stored_names
 
     @property
     def codes(self) -> NDArray[np.uint8]:
@@ -57,7 +66,17 @@ class Model(n2b.Model):
     @property
     def sides(self) -> NDArray[np.uint8] | None:
         """For a bipartite graph: 0 for each node of the first column, 1 for the second."""
-        return self.file.sides
+        learned = [n2b.SIDES.index(self.side_of(node)) for node in range(self.stored_nodes, self.nodes)]
+        sides = self.file.sides
+        return np.append(sides, np.array(learned, np.uint8)) if learned and sides is not None else sides
+
+    @property
+    def removed(self) -> NDArray[np.bool_]:
+        """True for each index whose node an update has removed."""
+        removed = np.zeros(self.nodes, bool)
+        if self.parts & n2b.HAS_REMOVED:
+            removed[: self.stored_nodes] = self.file.removed
+        return removed
 
     def save(self, path: str | os.PathLike[str] = "model.n2b") -> None:
         write_file(path, self.file.raw)
@@ -71,7 +90,9 @@ class Model(n2b.Model):
             self.fail(n2b.BAD_INDEX)
         return nodes.astype(np.uint32, order="C", copy=False)
 
-    def _score_pairs(self, sources: ArrayLike, targets: ArrayLike, threads: int, unit: np.generic) -> NDArray[Any]:
+    def _score_pairs(
+        self, sources: ArrayLike, targets: ArrayLike, threads: int, codes_only: bool, unit: np.generic
+    ) -> NDArray[Any]:
         first, second = np.asarray(sources), np.asarray(targets)
         if first.shape != second.shape:
             try:
@@ -87,18 +108,50 @@ class Model(n2b.Model):
                 left, right = self._indices(first[part]), self._indices(second[part])
                 scores = np.empty(len(left), np.int32)
                 arrays = left.ctypes.data, right.ctypes.data, len(left), scores.ctypes.data
-                self.call(self.c.n2b_score_pairs, self.handle, *arrays)
+                self.require(self.c.n2b_score_pairs(self.handles[codes_only], *arrays))
                 np.multiply(scores, unit, out=out[part], dtype=unit.dtype)
 
-        _share(score, len(out), threads, nodes_each=32)
+        reads_links = self.parts & n2b.HAS_LINK_HEAD and not codes_only
+        with self.turn():
+            _share(score, len(out), threads, nodes_each=2000 if reads_links else 32)
         return result
 
-    def scores(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.int32]:
+    def scores(
+        self, sources: ArrayLike, targets: ArrayLike, threads: int = 1, *, codes_only: bool = False
+    ) -> NDArray[np.int32]:
         """The integer scores of pairs of indices: the same on every device. The two arrays broadcast."""
-        return self._score_pairs(sources, targets, threads, np.int32(1))
+        return self._score_pairs(sources, targets, threads, codes_only, np.int32(1))
 
-    def logits(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.float32]:
-        return self._score_pairs(sources, targets, threads, np.float32(self.logit(1)))
+    def logits(
+        self, sources: ArrayLike, targets: ArrayLike, threads: int = 1, *, codes_only: bool = False
+    ) -> NDArray[np.float32]:
+        if (
+            type(sources) is np.ndarray
+            and type(targets) is np.ndarray
+            and sources.dtype is targets.dtype is _INT64
+            and 0 < sources.size <= _FEW_PAIRS
+            and (shape := sources.shape) == targets.shape
+            and threads == 1
+            and self.journal is None
+        ):
+            logits = np.empty(shape, _FLOAT32)
+            out = addressof(c_char.from_buffer(logits))  # type: ignore[arg-type]
+            if status := self._logits(
+                self.handles[codes_only], sources.tobytes(), targets.tobytes(), sources.size, out
+            ):
+                self.fail(status)
+            return logits
+        return self._score_pairs(sources, targets, threads, codes_only, np.float32(self.logit(1)))
+
+    def reasons(self, sources: ArrayLike, targets: ArrayLike) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """`why` for pairs of indices: the shared neighbours' count, and three indices a pair, padded with -1."""
+        first, second = (
+            nodes.flatten() for nodes in np.broadcast_arrays(self._indices(sources), self._indices(targets))
+        )
+        rows = np.zeros((len(first), 5), np.uint32)  # n2b_reasons
+        arrays = first.ctypes.data, second.ctypes.data, len(first), rows.ctypes.data
+        self.call(self.c.n2b_explain_many, self.handle, *arrays, absent=n2b.NO_REASONS)
+        return rows[:, 0].copy(), np.where(np.arange(3) < rows[:, 1:2], rows[:, 2:].astype(np.int64), -1)
 
     def probabilities(self, logits: ArrayLike) -> NDArray[np.float32]:
         """What a device would report for these logits."""
@@ -107,7 +160,9 @@ class Model(n2b.Model):
         table = np.array([self.probability(int(score)) for score in distinct], np.float32)
         return table[places].reshape(exact.shape)
 
-    def top_k(self, sources: ArrayLike, k: int = 10, threads: int = 1) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    def top_k(
+        self, sources: ArrayLike, k: int = 10, threads: int = 1, *, codes_only: bool = False
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         """Each source's best targets and their logits, best first, without itself and its known links.
 
         `k` is cut to the number of other nodes. A row with fewer targets ends in index -1 and logit -inf.
@@ -119,19 +174,20 @@ class Model(n2b.Model):
         both = bytearray(12 * count * k or 1)  # one buffer, since taking an array's address costs a tenth of a search
         indices = addressof(c_char.from_buffer(both))
         logits = indices + 8 * count * k
-        if threads == 1 or count == 1:
-            if status := self._top_k_many(self.handle, nodes, count, k, indices, logits):
+        if (threads == 1 or count == 1) and self.journal is None:
+            if status := self._top_k_many(self.handles[codes_only], nodes, count, k, indices, logits):
                 self.fail(status)
         else:
-            self._top_k_on_threads(nodes, k, indices, logits, threads)
+            self._top_k_on_threads(self.handles[codes_only], nodes, k, indices, logits, threads)
         return np.ndarray((count, k), _INT64, both), np.ndarray((count, k), _FLOAT32, both, logits - indices)
 
-    def _top_k_on_threads(self, nodes: bytes, k: int, indices: int, logits: int, threads: int) -> None:
+    def _top_k_on_threads(self, handle: int, nodes: bytes, k: int, indices: int, logits: int, threads: int) -> None:
         def search(start: int, end: int) -> None:
             rows = indices + 8 * k * start, logits + 4 * k * start
-            self.call(self._top_k_many, self.handle, nodes[4 * start : 4 * end], end - start, k, *rows)
+            self.require(self._top_k_many(handle, nodes[4 * start : 4 * end], end - start, k, *rows))
 
-        _share(search, len(nodes) // 4, threads, nodes_each=self.nodes + 16_000)
+        with self.turn():
+            _share(search, len(nodes) // 4, threads, nodes_each=self.nodes + 16_000)
 
     def _packed(self, sources: Any) -> bytes:
         try:
@@ -141,10 +197,17 @@ class Model(n2b.Model):
             pass  # the general way gives the right result or error
         return self._indices(sources).tobytes()
 
+    def class_scores(self, nodes: ArrayLike) -> NDArray[np.int32]:
+        """len(nodes) x len(self.classes) integer scores."""
+        if not self.classes:
+            raise N2BError(n2b.NO_CLASSES)
+        indices = self._indices(nodes).ravel()
+        scores = np.empty((len(indices), len(self.classes)), np.int32)
+        self.call(self.c.n2b_classify_many, self.handle, indices.ctypes.data, len(indices), scores.ctypes.data)
+        return scores
+
     def class_logits(self, nodes: ArrayLike) -> NDArray[np.float32]:
-        """len(nodes) x len(self.classes)."""
-        rows = [self.raw_classes(node) for node in self._indices(nodes).ravel().tolist()]
-        return np.array(rows, np.float32).reshape(len(rows), len(self.classes)) * np.float32(self.logit(1))
+        return self.class_scores(nodes).astype(np.float32) * np.float32(self.logit(1))
 
 
 def _share(work: Callable[[int, int], None], count: int, threads: int, nodes_each: int) -> None:

@@ -4,6 +4,9 @@
     model.score("ann", "bob")            # probability
     model.recommend("ann", k=10)         # [(name, probability), ...]
 
+    model = n2b.Model("model.n2b", journal="learned.n2j")
+    model.learn("ann", "zoe")            # counts at once, and survives a power cut
+
 A model exported without its names' text calls the node of index 7 "@7".
 
 SPDX-License-Identifier: MIT
@@ -21,13 +24,18 @@ import operator
 import os
 import re
 import signal
+import sys
 import threading
+import warnings
 from array import array
 from collections.abc import Iterable, Iterator
 from ctypes import byref, c_char_p, c_int, c_int32, c_size_t, c_uint32, c_void_p
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
+
+if sys.platform != "win32":
+    import fcntl
 
 ALARM_RATES = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1)
 VERDICTS = ("known", "plausible", "unusual")
@@ -36,8 +44,12 @@ MAX_NAME_BYTES = 1024
 PROBABILITY_ONE = 65536
 NO_NODE = 0xFFFFFFFF
 HAS_NAMES, HAS_NAME_HASHES, HAS_LINKS, IS_BIPARTITE, SIDES_SHARE_NAMES = 1, 2, 4, 8, 16
-OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED = range(6)
-SMALL_BUFFER, IO_FAILED, UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE = range(6, 12)
+HAS_LINK_HEAD, IS_DIRECTED, HAS_REMOVED = 32, 64, 128
+OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED, SMALL_BUFFER, IO_FAILED = range(8)
+UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE, BAD_ARGUMENT, OLDER_FORMAT, REMOVED, FULL = range(8, 16)
+NO_CLASSES = "this model has no classes; train it with --labels"
+NO_REASONS = "this model scores by its codes alone, so it has no paths to show; train or export it with its links"
+_SEARCH_MEMORY = 262144  # N2B_HOST_SEARCH_MEMORY
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGALRM") if hasattr(signal, name)]
 
 
@@ -55,6 +67,14 @@ class NodeIndexError(N2BError, IndexError):
     """A node index out of range."""
 
 
+class OlderFormatError(N2BError):
+    """A model that only the host can open."""
+
+
+class SkippedNamesWarning(UserWarning):
+    """Some of a new node's neighbours were unknown, and left out."""
+
+
 def parse_size(size: str | int) -> int:
     """Bytes. `256KiB` and `1MiB` count in 1024s; `200k` and `1.5MB` in 1000s."""
     match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+) *(?:([kmg])(i?))?b?", str(size).strip().lower())
@@ -65,14 +85,27 @@ def parse_size(size: str | int) -> int:
 
 def _struct(**public: Any) -> Any:
     """A struct of n2b.h: its public fields, then room for the private ones."""
-    return type("Struct", (ctypes.Structure,), {"_fields_": [*public.items(), ("private", ctypes.c_uint64 * 24)]})
+    return type("Struct", (ctypes.Structure,), {"_fields_": [*public.items(), ("private", ctypes.c_uint64 * 96)]})
 
 
-_Model = _struct(**dict.fromkeys(("nodes", "bits", "classes", "shift", "size", "checksum", "parts"), c_uint32))
-_Search = _struct(filter=c_void_p, found=c_uint32)
+def _integers(names: str) -> dict[str, Any]:
+    return dict.fromkeys(names.split(), c_uint32)
+
+
+_Model = _struct(**_integers("nodes bits classes shift size checksum parts codes_only"))
+_Search = _struct(filter=c_void_p, memory=c_void_p, **_integers("memory_size found"))
 _Filter = _struct(blocked=c_void_p, candidates=c_void_p, blocked_count=c_uint32, candidate_count=c_uint32)
 _Opaque = _struct()
 _Transfer = ctypes.CFUNCTYPE(c_int, c_void_p, c_uint32, c_void_p, c_uint32)  # n2b_read_fn and n2b_write_fn
+
+_JournalState = _struct(
+    log=c_char_p,
+    **_integers("log_size capacity"),
+    write=_Transfer,
+    context=c_void_p,
+    memory=c_void_p,
+    **_integers("memory_size most_nodes used entries skipped"),
+)
 
 _POINTER = c_void_p
 _SIGNATURES: dict[str, list[Any]] = {
@@ -95,10 +128,21 @@ _SIGNATURES: dict[str, list[Any]] = {
     "score_newcomer": [_POINTER, _POINTER, c_uint32, _POINTER],
     "search_begin": [_POINTER, _POINTER, c_uint32, _POINTER, c_uint32],
     "search_begin_newcomer": [_POINTER, _POINTER, _POINTER, _POINTER, c_uint32],
+    "search_begin_similar": [_POINTER, _POINTER, c_uint32, _POINTER, c_uint32],
+    "explain": [_POINTER, c_uint32, c_uint32, _POINTER],
+    "explain_newcomer": [_POINTER, _POINTER, c_uint32, _POINTER],
+    "journal_open": [_POINTER, _POINTER],
+    "journal_merge": [_POINTER, _POINTER, c_size_t],
+    "add_link": [_POINTER, c_uint32, c_uint32],
+    "remove_link": [_POINTER, c_uint32, c_uint32],
+    "add_node": [_POINTER, c_char_p, c_size_t, c_int, _POINTER],
     "search_step": [_POINTER, c_uint32],
     "patch_begin": [_POINTER, _POINTER, _Transfer, _POINTER, c_uint32, _POINTER, c_uint32],
     "patch_feed": [_POINTER, c_char_p, c_size_t],
     "top_k_many": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER, _POINTER],
+    "logits": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
+    "explain_many": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
+    "classify_many": [_POINTER, _POINTER, c_size_t, _POINTER],
     "find_many": [_POINTER, _POINTER, _POINTER, c_size_t, c_int, _POINTER],
     "hash_names": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER],
     "checksum": [_POINTER, c_uint32],
@@ -128,6 +172,14 @@ def _side(side: str) -> int:
     if side not in SIDES:
         raise N2BError(f"side must be left or right, not {side!r}")
     return SIDES.index(side)
+
+
+def _across(side: str) -> str:
+    return SIDES[1 - _side(side)]
+
+
+def _address(memory: mmap.mmap) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(memory))
 
 
 def _listed(names: Iterable[object]) -> list[object]:
@@ -217,32 +269,163 @@ class _FileReader:
             return IO_FAILED if self._has_changed else status
 
 
-class Model:
-    """A validated model, from a path or from bytes. Threads may share one.
+class Journal:
+    """What a model has learned, and the file that logs it. `entries` counts its links, removals and new nodes."""
 
-    With `ram`, the model stays in its file and is read through a buffer of that size, with the same answers.
+    def __init__(self, model: Model, path: str | os.PathLike[str]) -> None:
+        self.path, self._model = Path(path).absolute(), model
+        self._turns: dict[int, Any] = {}  # by process, since a fork can copy a lock that is held
+        self._process, self._callback = os.getpid(), _Transfer(self._append)
+        self._log, self._unsaved_from = bytearray(), NO_NODE
+        self._stamp: object = None  # of the file, when it last held just what `_log` does
+        self._room = 256  # links; it doubles when they are used up
+        self._state = _JournalState()
+
+    @property
+    def entries(self) -> int:
+        return int(self._state.entries)
+
+    @property
+    def size(self) -> int:
+        return int(self._state.used)
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
+        """Nothing may ask the model while it learns."""
+        with self._turns.setdefault(os.getpid(), threading.RLock()):
+            if self._process != os.getpid():  # the fork may have caught another thread half-way through
+                self._process, self._stamp = os.getpid(), None
+                self.refresh()
+            yield
+
+    def refresh(self) -> None:
+        with self.turn():
+            try:
+                with self.path.open("rb") as file:
+                    self._catch_up(file)
+            except FileNotFoundError:
+                self._log, self._stamp = bytearray(), None
+                self._replay()
+
+    @staticmethod
+    def _stamp_of(file: BinaryIO) -> object:
+        about = os.fstat(file.fileno())
+        return about.st_ino, about.st_size, about.st_mtime_ns
+
+    def _catch_up(self, file: BinaryIO) -> None:
+        if not self.path.is_file():
+            raise N2BError(f"the journal {self.path} is not a file")
+        if (stamp := self._stamp_of(file)) != self._stamp:
+            self._log, self._stamp = bytearray(file.read()), None
+            self._replay()
+            self._stamp = stamp
+
+    def _replay(self) -> None:
+        model, log, status = self._model, bytes(self._log), FULL
+        self._room = max(self._room, len(log) // 4)  # few entries are shorter
+        while status == FULL:
+            nodes = self._room // 4
+            size = 64 * self._room + nodes * (model.bits // 8 + 64) + len(log)  # over N2B_JOURNAL_MEMORY
+            if size >= 1 << 31:
+                raise N2BError(f"{self.path} is full; take it into a new model with `n2b-edge train --from`")
+            model._forget_journal()
+            self._memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+            self._state = _JournalState(
+                log, len(log), NO_NODE, self._callback, None, _address(self._memory), size, nodes
+            )
+            status = model._run(model.c.n2b_journal_open, byref(self._state), model.handle)
+            self._room *= 2 if status == FULL else 1
+        model._follow_journal()
+        self.require(status, str(self.path))
+
+    def require(self, status: int, label: str) -> None:
+        if status == NOT_A_MODEL:
+            raise N2BError(f"{label} is not an n2b journal; make one with `learn`")
+        if status == WRONG_BASE:
+            raise N2BError(f"{label} is another model's journal; use it with that model, or start a new one")
+        if status == DAMAGED:
+            raise N2BError(f"{label} is damaged or cut short; copy it again")
+        self._model.require(status, absent="this model has no known links, so it cannot learn; export it with them")
+
+    def _append(self, _context: int, offset: int, data: int, size: int) -> int:
+        self._log[offset : offset + size] = ctypes.string_at(data, size)
+        self._unsaved_from = min(self._unsaved_from, offset)
+        return 0
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """What is recorded within is on the disk at the end, or else forgotten."""
+        creating = lambda path, flags: os.open(path, flags | os.O_CREAT, 0o666)  # noqa: E731
+        with self.turn(), open(self.path, "r+b", opener=creating) as file:
+            if sys.platform != "win32":
+                fcntl.flock(file, fcntl.LOCK_EX)  # other programs may be learning too
+            self._catch_up(file)
+            with _signals_deferred():
+                try:
+                    yield
+                finally:
+                    self._save(file)
+
+    def _save(self, file: BinaryIO) -> None:
+        start, self._unsaved_from, self._stamp = self._unsaved_from, NO_NODE, None
+        try:
+            while start < len(self._log):
+                os.lseek(file.fileno(), start, os.SEEK_SET)
+                start += os.write(file.fileno(), self._log[start:])
+            os.fsync(file.fileno())
+        except OSError as error:
+            self.refresh()
+            raise OSError(error.errno, error.strerror, str(self.path)) from None
+        self._stamp = self._stamp_of(file)
+
+    def record(self, function: Any, *arguments: Any) -> int:
+        """Call one of n2b.h's functions that learn, with more memory if it needs that."""
+        while (status := self._model._run(function, byref(self._state), *arguments)) == FULL:
+            self._room *= 2
+            self._replay()
+        self._model._follow_journal()
+        return status
+
+
+class Model:
+    """A validated model, from a path or from bytes. Threads and forked processes may share one.
+
+    With `ram`, the model stays in its file and is read through that much memory, with the same answers.
+    With `journal`, a file's name, it takes in what that file holds and can `learn` more.
     In a bipartite model whose sides share names, a source is looked up on `side` and a target on the other.
     """
 
-    def __init__(self, source: str | os.PathLike[str] | bytes, ram: str | int | None = None) -> None:
+    def __init__(
+        self,
+        source: str | os.PathLike[str] | bytes,
+        ram: str | int | None = None,
+        *,
+        journal: str | os.PathLike[str] | None = None,
+    ) -> None:
         self.c = library()
-        self._struct = _Model()
+        self._struct, self._by_codes, self._as_stored = _Model(), _Model(), _Model()
         self.handle = ctypes.addressof(self._struct)
+        self.handles = self.handle, ctypes.addressof(self._by_codes)  # indexed by `codes_only`
+        self.journal: Journal | None = None
         self._label = "the model" if isinstance(source, bytes) else os.fspath(source)
         self._reader: _FileReader | None = None
+        self._search_memory_size, self._per_thread = _SEARCH_MEMORY, threading.local()
         self._file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
         try:
-            status = self._open_in_memory() if ram is None else self._open_through(parse_size(ram))
-            self._refuse_unless_open(status)
+            self._refuse_unless_open(self._open_in_memory() if ram is None else self._open_through(parse_size(ram)))
+            self.bits: int = self._struct.bits
+            self.shift: int = self._struct.shift
+            self.size: int = self._struct.size
+            self.checksum: int = self._struct.checksum
+            self.stored_nodes: int = self._struct.nodes
+            ctypes.pointer(self._as_stored)[0] = self._struct
+            self._follow_journal()
+            if journal is not None:
+                self.journal = Journal(self, journal)
+                self.journal.refresh()
         except BaseException:
             self.close()
             raise
-        self.nodes: int = self._struct.nodes
-        self.bits: int = self._struct.bits
-        self.shift: int = self._struct.shift
-        self.size: int = self._struct.size
-        self.checksum: int = self._struct.checksum
-        self.parts: int = self._struct.parts
 
     def _open_in_memory(self) -> int:
         # A private copy: unlike a mapping of the file it survives being overwritten, and it is aligned for vectors.
@@ -255,31 +438,54 @@ class Model:
             with contextlib.suppress(AttributeError, OSError):  # where the system has huge pages, reads miss less
                 self.memory.madvise(mmap.MADV_HUGEPAGE)
             file.readinto(self.memory)
-        return int(self.c.n2b_open(self.handle, byref(ctypes.c_char.from_buffer(self.memory)), size))
+        return int(self.c.n2b_open(self.handle, _address(self.memory), size))
 
     def _open_through(self, ram: int) -> int:
-        self._reader = _FileReader(self._file, self.handle, min(max(ram, self.c.n2b_min_buffer(0)), 1 << 26))
-        status = self._run(self._reader.open)
-        if status == SMALL_BUFFER:
-            raise N2BError(
-                f"{ram} bytes of RAM is too little: this model needs {self.c.n2b_min_buffer(self._struct.bits)}"
-            )
-        return status
+        # Searches get half of what the reader can spare.
+        for _ in range(2):  # the first try learns the width, if the buffer is too small for it
+            least = self.c.n2b_min_buffer(self._struct.bits)
+            self._search_memory_size = min(max(ram - least, 0) // 2, _SEARCH_MEMORY)
+            size = min(max(ram - self._search_memory_size, self.c.n2b_min_buffer(0)), 1 << 26)
+            self._reader = _FileReader(self._file, self.handle, size)
+            if (status := self._run(self._reader.open)) != SMALL_BUFFER:
+                return status
+        raise N2BError(f"{ram} bytes of RAM is too little: this model needs {least}")
 
     def _refuse_unless_open(self, status: int) -> None:
         if status == NOT_A_MODEL:
             raise N2BError(f"{self._label} is not an n2b model; make one with `n2b-edge train`")
         if status == NEWER_FORMAT:
             raise N2BError(f"{self._label} has a newer format than this version reads; upgrade n2b-edge")
+        if status == OLDER_FORMAT:
+            raise OlderFormatError(f"{self._label} has an older format; convert it on the host with `n2b-edge export`")
         if status != OK:
             raise N2BError(f"{self._label} is damaged or cut short; copy or train it again")
+
+    def _forget_journal(self) -> None:
+        ctypes.pointer(self._struct)[0] = self._as_stored
+        self._follow_journal()
+
+    def _follow_journal(self) -> None:
+        self.nodes: int = self._struct.nodes
+        self.parts: int = self._struct.parts
+        ctypes.pointer(self._by_codes)[0] = self._struct
+        self._by_codes.codes_only = 1
 
     def close(self) -> None:
         """Close the file that a model with a RAM budget reads from."""
         self._file.close()
 
+    # ---- Calling the runtime
+
+    def turn(self) -> contextlib.AbstractContextManager[None]:
+        """Within it, no other thread makes the model learn."""
+        return contextlib.nullcontext() if self.journal is None else self.journal.turn()
+
     def _run(self, function: Any, *arguments: Any) -> int:
-        return int(function(*arguments)) if self._reader is None else self._reader.run(function, *arguments)
+        if self._reader is None and self.journal is None:
+            return int(function(*arguments))
+        with self.turn():
+            return int(function(*arguments)) if self._reader is None else self._reader.run(function, *arguments)
 
     def call(self, function: Any, *arguments: Any, absent: str = "", allow: int = OK) -> int:
         """Call a function of n2b.h, and raise unless its status is N2B_OK or `allow`."""
@@ -288,9 +494,15 @@ class Model:
             self.fail(status, absent)
         return status
 
-    def fail(self, status: int, absent: str = "") -> None:
+    def require(self, status: int, absent: str = "") -> None:
+        if status != OK:
+            self.fail(status, absent)
+
+    def fail(self, status: int, absent: str = "") -> NoReturn:
         if status == BAD_INDEX:
             raise NodeIndexError(f"node index out of range: this model's run from 0 to {self.nodes - 1}")
+        if status == REMOVED:
+            raise UnknownNodeError("an update removed the node of that index")
         if status == IO_FAILED:
             raise N2BError(f"cannot read {self._label}: it was changed while in use; open it again")
         raise N2BError(absent if status == ABSENT and absent else self.c.n2b_status_text(status).decode())
@@ -302,7 +514,10 @@ class Model:
 
     @kernel.setter
     def kernel(self, name: str) -> None:
-        self.call(self.c.n2b_use_kernel, self.handle, name.encode(), absent=f"this machine has no {name} kernel")
+        for handle in (*self.handles, byref(self._as_stored)):
+            self.call(self.c.n2b_use_kernel, handle, name.encode(), absent=f"this machine has no {name} kernel")
+
+    # ---- Names
 
     def find(self, name: object, side: str = "left") -> int | None:
         """The index of a name (a number stands for its digits), or None."""
@@ -318,8 +533,13 @@ class Model:
             self.call(self.c.n2b_find, self.handle, text, len(text), _side(side), byref(node), allow=UNKNOWN_NAME)
             if node.value != NO_NODE:
                 return node.value
-        is_index = not self.parts & HAS_NAMES and re.fullmatch(rb"@\d{1,9}", text)
-        return int(text[1:]) if is_index and int(text[1:]) < self.nodes else None
+        if self.parts & HAS_NAMES or not re.fullmatch(rb"@\d{1,9}", text):
+            return None
+        index = int(text[1:])
+        is_there = index < self.nodes and not self.call(
+            self.c.n2b_side_of, self.handle, index, byref(node), allow=REMOVED
+        )
+        return index if is_there else None
 
     def index(self, name: object, side: str = "left") -> int:
         node = self.find(name, side)
@@ -333,22 +553,8 @@ class Model:
             reason = "it is not in the graph that the model was trained on"
         raise UnknownNodeError(f"unknown node {str(name)!r}: {reason}")
 
-    def _target(self, name: object, side: str) -> int:
-        return self.index(name, SIDES[1 - _side(side)])
-
-    def _targets(self, names: Iterable[object], side: str, *, strict: bool) -> list[int]:
-        found = {(self.index if strict else self.find)(name, SIDES[1 - _side(side)]) for name in _listed(names)}
-        return sorted(node for node in found if node is not None)
-
-    def _candidates(self, among: Iterable[object], side: str, own_side: str) -> list[int]:
-        names = _listed(among)
-        nodes = self._targets(names, side, strict=False)
-        is_hopeless = self.parts & IS_BIPARTITE and all(self.side_of(node) == own_side for node in nodes)
-        if is_hopeless and any(self.find(name, own_side) is not None for name in names):
-            raise N2BError(
-                f"the nodes to choose among are all on the asking node's own side ({own_side}); name some of the other"
-            )
-        return nodes
+    def _known(self, names: list[object], side: str) -> list[int]:
+        return sorted(node for node in {self.find(name, side) for name in names} if node is not None)
 
     def can_link(self, source: int, target: int) -> bool:
         """False for two indices on one side of a bipartite graph."""
@@ -373,43 +579,118 @@ class Model:
         self.call(self.c.n2b_side_of, self.handle, self._checked(index), byref(side))
         return SIDES[side.value]
 
+    # ---- Scoring
+
     def logit(self, score: int) -> float:
         return score / (1 << self.shift)
 
     def probability(self, score: int) -> float:
         return float(self.c.n2b_probability(self.handle, score) / PROBABILITY_ONE)
 
-    def raw_score(self, source: int, target: int) -> int:
+    def raw_score(self, source: int, target: int, *, codes_only: bool = False) -> int:
         """The integer score of two indices: the same on every device."""
         score = c_int32()
-        self.call(self.c.n2b_score, self.handle, self._checked(source), self._checked(target), byref(score))
+        self.call(
+            self.c.n2b_score, self.handles[codes_only], self._checked(source), self._checked(target), byref(score)
+        )
         return score.value
 
-    def score(self, source: object, target: object) -> float:
+    def score(self, source: object, target: object, *, codes_only: bool = False) -> float:
         """The probability of a link, on an even mix of hidden links and random non-links."""
-        return self.probability(self.raw_score(self.index(source), self._target(target, "left")))
+        return self.probability(self.raw_score(self.index(source), self.index(target, "right"), codes_only=codes_only))
 
     def _newcomer(self, neighbours: Iterable[object], side: str) -> Any:
-        nodes, code, newcomer = (
-            _words(self._targets(neighbours, side, strict=True)),
-            _words([0] * (self.bits // 32)),
-            _Opaque(),
-        )
+        names, code, newcomer = _listed(neighbours), (c_uint32 * (self.bits // 32))(), _Opaque()
+        nodes = _words(self._known(names, _across(side)))
+        if names and not nodes:
+            self.index(names[0], _across(side))  # raises, with the reason
+        if skipped := sum(self.find(name, _across(side)) is None for name in names):
+            warnings.warn(f"skipped {skipped} unknown of {len(names)} neighbours", SkippedNamesWarning, stacklevel=4)
         if self.parts & IS_BIPARTITE and nodes:
             sides = {self.side_of(node) for node in nodes}
             if len(sides) > 1:
                 raise N2BError("a new node's neighbours must all lie on one side of a bipartite graph")
-            side = SIDES[1 - _side(sides.pop())]
+            side = _across(sides.pop())
         self.call(self.c.n2b_derive, self.handle, nodes, len(nodes), _side(side), code, byref(newcomer))
         newcomer.keep = nodes, code  # it points into them
         newcomer.side = side
         return newcomer
 
-    def score_new(self, neighbours: Iterable[object], target: object, *, side: str = "left") -> float:
+    def score_new(
+        self, neighbours: Iterable[object], target: object, *, side: str = "left", codes_only: bool = False
+    ) -> float:
         """The probability of a link from a node that training never saw, given its known neighbours."""
-        newcomer, score = self._newcomer(neighbours, side), c_int32()
-        self.call(self.c.n2b_score_newcomer, self.handle, byref(newcomer), self._target(target, side), byref(score))
+        newcomer, node, score = self._newcomer(neighbours, side), self.index(target, _across(side)), c_int32()
+        self.call(self.c.n2b_score_newcomer, self.handles[codes_only], byref(newcomer), node, byref(score))
         return self.probability(score.value)
+
+    def raw_verdicts(self, sources: bytes, targets: bytes, false_alarms: float, *, codes_only: bool = False) -> bytes:
+        """For two packed arrays of 32-bit indices: each pair's place in VERDICTS."""
+        if false_alarms not in ALARM_RATES:
+            rates = ", ".join(f"{rate:g}" for rate in ALARM_RATES)
+            raise N2BError(f"the false-alarm rate must be one of {rates}, not {false_alarms}")
+        verdicts = ctypes.create_string_buffer(min(len(sources), len(targets)) // 4)
+        absent = (
+            f"training held out too few edges to set a threshold for {false_alarms} false alarms; try a higher rate"
+        )
+        arguments = sources, targets, len(verdicts), ALARM_RATES.index(false_alarms), verdicts
+        self.call(self.c.n2b_check_many, self.handles[codes_only], *arguments, absent=absent)
+        return verdicts.raw
+
+    def check(self, source: object, target: object, false_alarms: float = 0.01, *, codes_only: bool = False) -> str:
+        """Should this link be there? "known", "plausible", "unusual", or "unknown" if either node is."""
+        first, second = self.find(source), self.find(target, "right")
+        if first is None or second is None:
+            return "unknown"
+        pair = bytes(c_uint32(first)), bytes(c_uint32(second))
+        return VERDICTS[self.raw_verdicts(*pair, false_alarms, codes_only=codes_only)[0]]
+
+    def _reasons(self, explain: Any, source: Any, target: int) -> tuple[int, list[int]]:
+        reasons = (c_uint32 * 5)()
+        self.call(explain, self.handle, source, target, reasons, absent=NO_REASONS)
+        shared, count, *via = reasons
+        return shared, via[:count]
+
+    def why(self, source: object, target: object) -> tuple[int, list[str]]:
+        """How many neighbours two nodes share, and up to three of the source's own links that count most."""
+        shared, via = self._reasons(self.c.n2b_explain, self.index(source), self.index(target, "right"))
+        return shared, [self.name(node) for node in via]
+
+    # ---- Searching
+
+    def clamp(self, k: int, *, is_new: bool = False) -> int:
+        """A valid `k`, cut to the number of other nodes."""
+        if operator.index(k) < 1:
+            raise N2BError(f"k must be at least 1, not {k}")
+        return min(int(k), self.nodes if is_new else self.nodes - 1)
+
+    def _filter(
+        self, exclude: Iterable[object] | None, among: Iterable[object] | None, side: str, found_on: str
+    ) -> Any:
+        """Names are looked up on `side`. The search returns only nodes that are `found_on` that side."""
+        if exclude is None and among is None:
+            return None
+        names = _listed(() if among is None else among)
+        blocked = _words(self._known(_listed(() if exclude is None else exclude), side))
+        candidates = _words(self._known(names, side))
+        is_hopeless = self.parts & IS_BIPARTITE and all(self.side_of(node) != found_on for node in candidates)
+        if is_hopeless and self._known(names, _across(found_on)):
+            raise N2BError(f"the nodes to choose among are all on the wrong side; name some of the {found_on}")
+        only = None if among is None else ctypes.addressof(candidates)
+        node_filter = _Filter(ctypes.addressof(blocked), only, len(blocked), len(candidates))
+        node_filter.keep = blocked, candidates  # it points into them
+        return node_filter
+
+    def _search(self, begin: Any, handle: int, source: Any, k: int, node_filter: Any) -> list[tuple[int, int]]:
+        if not hasattr(self._per_thread, "memory"):
+            self._per_thread.memory = (c_uint32 * (self._search_memory_size // 4))()
+        search, hits, memory = _Search(), (c_int32 * (2 * k))(), self._per_thread.memory
+        with self.turn():
+            self.call(begin, byref(search), handle, source, hits, k)
+            search.memory, search.memory_size = ctypes.addressof(memory), ctypes.sizeof(memory)
+            search.filter = None if node_filter is None else ctypes.addressof(node_filter)
+            self.call(self.c.n2b_search_step, byref(search), NO_NODE)
+        return list(zip(hits[0 : 2 * search.found : 2], hits[1 : 2 * search.found : 2]))
 
     def search(
         self,
@@ -420,63 +701,58 @@ class Model:
         exclude: Iterable[object] | None = None,
         among: Iterable[object] | None = None,
         side: str = "left",
-    ) -> list[tuple[int, int]]:
-        """`recommend`, as (index, integer score)."""
+        codes_only: bool = False,
+        why: bool = False,
+    ) -> list[tuple[Any, ...]]:
+        """`recommend`, with indices for names and integer scores for probabilities."""
         if (node is None) == (neighbours is None):
             raise N2BError("give either a node or, for a new node, its neighbours")
+        if why and not self.parts & HAS_LINK_HEAD:
+            raise N2BError(NO_REASONS)
         k = self.clamp(k, is_new=node is None)
-        search, hits = _Search(), (c_int32 * (2 * k))()
+        source: Any
         if neighbours is None:
-            index = self.index(node, side)
-            own_side = self.side_of(index)
-            self.call(self.c.n2b_search_begin, byref(search), self.handle, index, hits, k)
+            source = self.index(node, side)
+            begin, explain, own_side = self.c.n2b_search_begin, self.c.n2b_explain, self.side_of(source)
         else:
             newcomer = self._newcomer(neighbours, side)
-            own_side = newcomer.side
-            self.call(self.c.n2b_search_begin_newcomer, byref(search), self.handle, byref(newcomer), hits, k)
-        if exclude is not None or among is not None:
-            blocked = _words(self._targets(() if exclude is None else exclude, side, strict=False))
-            candidates = _words(() if among is None else self._candidates(among, side, own_side))
-            only = None if among is None else ctypes.addressof(candidates)
-            node_filter = _Filter(ctypes.addressof(blocked), only, len(blocked), len(candidates))
-            search.filter = ctypes.addressof(node_filter)
-        self.call(self.c.n2b_search_step, byref(search), NO_NODE)
-        return list(zip(hits[0 : 2 * search.found : 2], hits[1 : 2 * search.found : 2]))
+            source = byref(newcomer)
+            begin, explain, own_side = self.c.n2b_search_begin_newcomer, self.c.n2b_explain_newcomer, newcomer.side
+        node_filter = self._filter(exclude, among, _across(side), _across(own_side))
+        hits = self._search(begin, self.handles[codes_only], source, k, node_filter)
+        return [(*hit, *self._reasons(explain, source, hit[0])) if why else hit for hit in hits]
 
-    def clamp(self, k: int, *, is_new: bool = False) -> int:
-        """A valid `k`, cut to the number of other nodes."""
-        if operator.index(k) < 1:
-            raise N2BError(f"k must be at least 1, not {k}")
-        return min(int(k), self.nodes if is_new else self.nodes - 1)
+    def recommend(self, node: object = None, k: int = 10, **options: Any) -> list[tuple[Any, ...]]:
+        """The k likeliest new links of a node as (name, probability), best first, or fewer if fewer nodes qualify.
 
-    def recommend(self, node: object = None, k: int = 10, **options: Any) -> list[tuple[str, float]]:
-        """The k likeliest new links of a node, best first, or fewer if fewer nodes qualify.
-
-        neighbours: in place of `node`, the known neighbours of a new node; with none, the most popular nodes.
+        neighbours: in place of `node`, the neighbours of a new node; with none, the most popular nodes.
         exclude: names never to return. among: the only names to consider. Unknown names in either have no effect.
         side: the side of a bipartite graph that the node is on.
+        codes_only: count no paths, which is faster and finds fewer links.
+        why: give (name, probability, shared, via), the last two as `why` does.
         """
-        return [(self.name(index), self.probability(score)) for index, score in self.search(node, k, **options)]
+        rows = []
+        for index, score, *reasons in self.search(node, k, **options):
+            row = self.name(index), self.probability(score)
+            rows.append((*row, reasons[0], [self.name(via) for via in reasons[1]]) if reasons else row)
+        return rows
 
-    def raw_verdicts(self, sources: bytes, targets: bytes, false_alarms: float) -> bytes:
-        """For two packed arrays of 32-bit indices: each pair's place in VERDICTS."""
-        if false_alarms not in ALARM_RATES:
-            rates = ", ".join(f"{rate:g}" for rate in ALARM_RATES)
-            raise N2BError(f"the false-alarm rate must be one of {rates}, not {false_alarms}")
-        verdicts = ctypes.create_string_buffer(min(len(sources), len(targets)) // 4)
-        absent = (
-            f"training held out too few edges to set a threshold for {false_alarms} false alarms; try a higher rate"
-        )
-        arguments = sources, targets, len(verdicts), ALARM_RATES.index(false_alarms), verdicts
-        self.call(self.c.n2b_check_many, self.handle, *arguments, absent=absent)
-        return verdicts.raw
+    def similar(
+        self,
+        node: object,
+        k: int = 10,
+        *,
+        exclude: Iterable[object] | None = None,
+        among: Iterable[object] | None = None,
+        side: str = "left",
+    ) -> list[tuple[str, float]]:
+        """The k most alike nodes of the same side, linked or not, as (name, the share of equal bits)."""
+        source = self.index(node, side)
+        node_filter = self._filter(exclude, among, side, self.side_of(source))
+        hits = self._search(self.c.n2b_search_begin_similar, self.handle, source, self.clamp(k), node_filter)
+        return [(self.name(index), equal_bits / self.bits) for index, equal_bits in hits]
 
-    def check(self, source: object, target: object, false_alarms: float = 0.01) -> str:
-        """Should this link be there? "known", "plausible", "unusual", or "unknown" if either node is."""
-        first, second = self.find(source), self.find(target, "right")
-        if first is None or second is None:
-            return "unknown"
-        return VERDICTS[self.raw_verdicts(bytes(c_uint32(first)), bytes(c_uint32(second)), false_alarms)[0]]
+    # ---- Classes
 
     @functools.cached_property
     def classes(self) -> list[str]:
@@ -484,8 +760,8 @@ class Model:
 
     def raw_classes(self, index: int) -> list[int]:
         """The integer score of each of `classes`."""
-        scores, absent = (c_int32 * self._struct.classes)(), "this model has no classes; train it with --labels"
-        self.call(self.c.n2b_classify, self.handle, self._checked(index), scores, absent=absent)
+        scores = (c_int32 * self._struct.classes)()
+        self.call(self.c.n2b_classify, self.handle, self._checked(index), scores, absent=NO_CLASSES)
         return list(scores)
 
     def best_classes(self, index: int, k: int) -> list[tuple[str, int]]:
@@ -497,6 +773,72 @@ class Model:
         """The k likeliest classes of a node, as (class, probability)."""
         return [(label, self.probability(score)) for label, score in self.best_classes(self.index(node, side), k)]
 
+    # ---- Learning and updating
+
+    def _open_journal(self) -> Journal:
+        if self.journal is None:
+            raise N2BError("to learn, open the model with a journal: journal='learned.n2j'")
+        return self.journal
+
+    def refresh(self) -> None:
+        """Take in what other programs have added to the journal."""
+        if self.journal is not None:
+            self.journal.refresh()
+
+    def _new_name(self, name: object) -> bytes:
+        text = next(_spellings(name)).encode(errors="surrogateescape")
+        if not self.parts & (HAS_NAMES | HAS_NAME_HASHES):
+            self.index(name)  # raises: without names, no node can be added
+        if name is None or name != name or not 0 < len(text) <= MAX_NAME_BYTES or b"\0" in text:
+            raise N2BError(f"cannot add {name!r:.60}: a name has 1 to {MAX_NAME_BYTES} bytes, and no NUL")
+        return text
+
+    def _add_node(self, name: bytes, side: str) -> int:
+        journal, node = self._open_journal(), c_uint32()
+        side = side if self.parts & IS_BIPARTITE else "left"
+        self.require(journal.record(self.c.n2b_add_node, name, len(name), _side(side), byref(node)))
+        return node.value
+
+    def add_node(self, name: object, side: str = "left") -> int:
+        """The index of a name, which is added if it is new. It is offered to others once it has a link."""
+        with self._open_journal().writing():
+            node = self.find(name, side)
+            return self._add_node(self._new_name(name), side) if node is None else node
+
+    def _ends(self, source: object, target: object) -> tuple[int, int]:
+        """Of a link to learn. A new node is added, across from the other end."""
+        first, second = self.find(source), self.find(target, "right")
+        names = [self._new_name(name) if node is None else node for name, node in ((source, first), (target, second))]
+        is_loop = names[0] == names[1] and not (first is None and self.parts & SIDES_SHARE_NAMES)
+        if is_loop or not (first is None or second is None or self.can_link(first, second)):
+            raise N2BError(f"cannot link {str(source)!r} to {str(target)!r}: they are one node, or on one side")
+        if first is None:
+            first = self._add_node(self._new_name(source), "left" if second is None else _across(self.side_of(second)))
+        if second is None:
+            second = self._add_node(self._new_name(target), _across(self.side_of(first)))
+        return first, second
+
+    def learn_pairs(self, pairs: Iterable[tuple[object, object]], *, remove: bool = False) -> None:
+        """`learn` for many links, with one wait for the disk. After an error, those before it stay learned."""
+        journal, pairs = self._open_journal(), list(pairs)
+        with journal.writing():
+            for source, target in pairs:
+                if remove:
+                    status = journal.record(self.c.n2b_remove_link, self.index(source), self.index(target, "right"))
+                else:
+                    status = journal.record(self.c.n2b_add_link, *self._ends(source, target))
+                journal.require(status, str(journal.path))
+
+    def learn(self, source: object, target: object, *, remove: bool = False) -> None:
+        """Add a link, and either node if it is new, or else remove a link. It is on the disk when this returns."""
+        self.learn_pairs([(source, target)], remove=remove)
+
+    def merge(self, log: bytes) -> None:
+        """Learn all that another journal of this model holds, given its bytes."""
+        journal = self._open_journal()
+        with journal.writing():
+            journal.require(journal.record(self.c.n2b_journal_merge, bytes(log), len(log)), "the journal to merge")
+
     def patched(self, patch: bytes) -> bytes:
         """The model file that results from a patch made by `n2b-edge diff`."""
         result, state, page = bytearray(), _Opaque(), ctypes.create_string_buffer(1 << 16)
@@ -507,7 +849,7 @@ class Model:
             return 0
 
         capacity = min(self.size + 5 * len(patch), 0xFFFFFFFF)  # no operation adds more than that
-        self.call(self.c.n2b_patch_begin, byref(state), self.handle, write, None, capacity, page, len(page))
+        self.call(self.c.n2b_patch_begin, byref(state), byref(self._as_stored), write, None, capacity, page, len(page))
         status = self._run(self.c.n2b_patch_feed, byref(state), patch, len(patch))
         if status in (MORE, DAMAGED, SMALL_BUFFER):
             raise N2BError("the patch is damaged or cut short; copy it again")
@@ -515,6 +857,7 @@ class Model:
             raise N2BError("this is not an n2b patch; make one with `n2b-edge diff`")
         if status == WRONG_BASE:
             raise N2BError(f"the patch was made for another model than {self._label}")
-        if status != OK:
-            self.fail(status)
+        if status == OLDER_FORMAT:
+            raise N2BError("the patch has an older format; export the new model, and copy it whole")
+        self.require(status)
         return Model(bytes(result)).memory[:]  # opened as a device would, in case a write was interrupted

@@ -20,3 +20,5 @@ def run(
     patch = diff(ModelFile.open(old), result)
     write_file(output, patch)
     print(f"wrote {output}: {len(patch):,} bytes, {len(patch) / result.size:.1%} of the new model", file=sys.stderr)
+    if len(patch) >= result.size:
+        print(f"the whole model is smaller than the patch: send {new} instead", file=sys.stderr)

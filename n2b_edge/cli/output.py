@@ -8,7 +8,7 @@ from firmware_export.csv_text import guard
 from firmware_export.runtime import n2b
 
 NEEDS_QUOTES = r'[",\r\n]|^[ \t]|[ \t]$'  # readers trim a bare cell
-_NUMBER_COLUMNS = {"rank", "logit", "probability"}
+_NUMBER_COLUMNS = {"rank", "logit", "probability", "similarity", "shared"}
 
 
 def score_cells(model: n2b.Model, score: int | None) -> tuple[str, str]:
@@ -19,9 +19,18 @@ def score_cells(model: n2b.Model, score: int | None) -> tuple[str, str]:
     return f"{logit:.3f}" if sys.stdout.isatty() else f"{logit:.17g}", f"{model.probability(score):.6f}"
 
 
+def via_cell(names: Iterable[str]) -> str:
+    """`ann|bob`. A name that holds a bar or a quote is quoted, as in CSV."""
+    return "|".join(_quoted(name) if "|" in name or '"' in name else name for name in names)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 def csv_cell(text: str) -> str:
     text = guard(text)
-    return '"' + text.replace('"', '""') + '"' if re.search(NEEDS_QUOTES, text) else text
+    return _quoted(text) if re.search(NEEDS_QUOTES, text) else text
 
 
 class Output:

@@ -89,7 +89,7 @@ def test_nodes_of_one_side_get_no_score_and_are_no_candidates(n2b, tmp_path):
     for run_query in (n2b, cli):
         assert run_query("check", "n1", "n2", "-m", path).stdout.endswith("\nn1,n2,unusual,,\n")
         for asker in (["n1"], ["--neighbours", "n50"]):
-            assert "own side" in run_query("recommend", *asker, "--among", "n2,n3", "-m", path, ok=False).stderr
+            assert "wrong side" in run_query("recommend", *asker, "--among", "n2,n3", "-m", path, ok=False).stderr
     assert cli("check", "--pairs", "-", "-m", path, stdin="n1,n2\n").stdout.endswith("\nn1,n2,unusual,,\n")
 
 

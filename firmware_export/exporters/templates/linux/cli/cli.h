@@ -17,8 +17,10 @@
 /* options.c. An option that was not given is NULL. */
 typedef struct {
     const char *model, *ram, *side, *pairs, *k, *neighbours, *exclude, *among, *false_alarms, *output;
+    const char *journal, *merge;
+    const char *why, *codes_only, *remove; /* these take no value */
     char **arguments;
-    int argument_count;
+    int argument_count, learns;
 } Options;
 
 /* `accepted` lists the long options of this command, each followed by a space. */
@@ -38,8 +40,9 @@ typedef struct {
     n2b_model runtime;
     const char *path;
     int file;
-    const void *bytes; /* NULL under --ram */
-    n2b_side side;     /* of a source */
+    const void *bytes;                    /* NULL under --ram */
+    n2b_side side;                        /* of a source */
+    size_t search_memory, journal_memory; /* the most that each may take */
 } Model;
 
 void open_model(Model *model, const Options *options);
@@ -54,6 +57,20 @@ uint32_t find_node(const Model *model, const char *name, n2b_side side);
 const char *node_name(const Model *model, uint32_t node, char out[N2B_MAX_NAME + 1]);
 n2b_side other_side(n2b_side side);
 n2b_side side_of_node(const Model *model, uint32_t node);
+
+/* journal.c. Refreshing and saving do nothing without --journal. */
+void open_journal(Model *model, const char *path, int to_learn);
+/* Takes in what other programs have added. */
+void refresh_journal(void);
+/* Puts what was learned on the disk, and lets other programs learn. */
+void save_journal(void);
+
+/* journal.c, for `learn`. Each ends the program unless it succeeds. Lock before looking names up. */
+void lock_journal(void);
+void learn_link(uint32_t source, uint32_t target, int is_removal);
+uint32_t learn_node(const char *name, n2b_side side);
+void learn_log(const char *path);
+void report_learning(void);
 
 /* csv_read.c */
 typedef struct {
@@ -75,6 +92,7 @@ void print_header(void);
 void print_text(const char *text);
 void print_number(uint32_t number); /* after a comma, as is a score */
 void print_name(const char *name);
+void print_reasons(const Model *model, const n2b_reasons *reasons);
 void print_score(const Model *model, int32_t score);
 void end_row(void);
 void flush_rows(void);
@@ -86,6 +104,8 @@ void remove_draft(void);
 void score_command(const Options *options);
 void check_command(const Options *options);
 void recommend_command(const Options *options);
+void similar_command(const Options *options);
+void learn_command(const Options *options);
 void classify_command(const Options *options);
 void patch_command(const Options *options);
 void selftest_command(const Options *options);

@@ -51,9 +51,11 @@ typedef struct {
 static int next_byte(Input *input) {
     if (input->at == input->end) {
         flush_rows(); /* a program that feeds us pairs through a pipe gets each answer before we wait */
+        save_journal();
         ssize_t size = read(input->file, input->block, sizeof input->block);
         if (size < 0) fail_on_file(input->path);
         if (!size) return EOF;
+        refresh_journal();
         input->at = 0;
         input->end = (size_t)size;
     }

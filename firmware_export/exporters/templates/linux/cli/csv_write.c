@@ -67,6 +67,23 @@ void print_number(uint32_t number) {
     print_text(text);
 }
 
+/* The names go in one cell as ann|bob. One that holds a bar or a quote is quoted, as in CSV. */
+void print_reasons(const Model *model, const n2b_reasons *reasons) {
+    char name[N2B_MAX_NAME + 1], cell[COUNT(reasons->via) * (2 * N2B_MAX_NAME + 3)], *out = cell;
+    for (uint32_t i = 0; i < reasons->count; i++) {
+        int quoted = strpbrk(node_name(model, reasons->via[i], name), "|\"") != NULL;
+        if (i) *out++ = '|';
+        if (quoted) *out++ = '"';
+        for (const char *at = name; *at; *out++ = *at++)
+            if (*at == '"') *out++ = '"';
+        if (quoted) *out++ = '"';
+    }
+    *out = '\0';
+    print_number(reasons->shared);
+    put(',');
+    print_name(cell);
+}
+
 void print_score(const Model *model, int32_t score) {
     char text[64];
     sprintf(text, ",%.17g,%.6f", (double)score / (1 << model->runtime.shift),

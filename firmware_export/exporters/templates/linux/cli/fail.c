@@ -7,6 +7,7 @@ void fail(const char *format, ...) {
     va_list values;
     stop_if_model_changed(); /* then that is the true cause */
     flush_rows();
+    save_journal();
     fputs("error: ", stderr);
     va_start(values, format);
     vfprintf(stderr, format, values);

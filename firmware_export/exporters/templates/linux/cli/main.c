@@ -12,6 +12,11 @@ static const char usage[] =
     "      --neighbours A,B,C      for a new node with these links, in place of NODE\n"
     "      --exclude A,B,C         never these\n"
     "      --among A,B,C           only these\n"
+    "      --why                   add how many neighbours are shared, and the own links that count most\n"
+    "  similar NODE...             the most alike nodes of the same side; takes -k, --exclude and --among\n"
+    "  learn A B | --pairs FILE    add links, and any node that is new, to the --journal\n"
+    "      --remove                remove the links instead\n"
+    "      --merge FILE            in place of links, all that another journal holds\n"
     "  classify NODE... [-k COUNT] a node's likeliest classes\n"
     "  patch FILE -o NEW           write the model that a patch from `n2b-edge diff` leads to\n"
     "  selftest                    compare this board's answers with the host's\n"
@@ -19,6 +24,8 @@ static const char usage[] =
     "\n"
     "  -m, --model FILE            default: model.n2b here, or else beside this program\n"
     "  --ram SIZE                  read the model through at most this much memory, such as 4KiB or 1MiB\n"
+    "  --journal FILE              take in what `learn` has written there\n"
+    "  --codes-only                count no paths: faster, and finds fewer links\n"
     "  --side left|right           in a bipartite model, the column that A or NODE is from (default left)\n"
     "  --                          what follows is names, even if it starts with a dash\n"
     "\n"
@@ -28,10 +35,13 @@ static const struct {
     const char *name, *options;
     void (*run)(const Options *);
 } commands[] = {
-    {"score", "--model --ram --side --pairs ", score_command},
-    {"check", "--model --ram --side --pairs --false-alarms ", check_command},
-    {"recommend", "--model --ram --side --k --neighbours --exclude --among ", recommend_command},
-    {"classify", "--model --ram --side --k ", classify_command},
+    {"score", "--model --ram --side --journal --codes-only --pairs ", score_command},
+    {"check", "--model --ram --side --journal --codes-only --pairs --false-alarms ", check_command},
+    {"recommend", "--model --ram --side --journal --codes-only --k --neighbours --exclude --among --why ",
+     recommend_command},
+    {"similar", "--model --ram --side --journal --k --exclude --among ", similar_command},
+    {"learn", "--model --ram --side --journal --pairs --remove --merge ", learn_command},
+    {"classify", "--model --ram --side --journal --k ", classify_command},
     {"patch", "--model --ram --output ", patch_command},
     {"selftest", "--model --ram ", selftest_command},
     {"bench", "--model --ram ", bench_command},

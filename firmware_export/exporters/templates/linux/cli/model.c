@@ -88,32 +88,44 @@ static int read_model(void *file, uint32_t offset, void *out, uint32_t size) {
     return pread(*(int *)file, out, size, offset) != (ssize_t)size;
 }
 
-static n2b_status open_within(Model *model, const char *ram) {
-    static uint32_t buffer[USEFUL_BUFFER / 4];
-    double allowed = parse_size(ram);
-    size_t size = allowed < sizeof buffer ? (size_t)allowed : sizeof buffer;
-    /* A budget too small even for the header still learns the width, to say what would do. */
-    n2b_status status = n2b_open_reader(&model->runtime, read_model, &model->file, buffer,
-                                        size < N2B_MIN_BUFFER(0) ? N2B_MIN_BUFFER(0) : size);
-    if (status == N2B_SMALL_BUFFER)
-        fail("--ram %s is too little; this model needs at least %zu bytes", ram, n2b_min_buffer(model->runtime.bits));
-    return status;
+static size_t at_most(size_t size, size_t limit) { return size < limit ? size : limit; }
+
+/* Of what --ram has beyond the reader's least buffer, a journal may take three quarters, and the reader and searches
+ * share the rest equally. */
+static n2b_status open_within(Model *model, const Options *options) {
+    double allowed = parse_size(options->ram);
+    size_t ram = allowed < UINT32_MAX ? (size_t)allowed : UINT32_MAX;
+    uint32_t probe[N2B_MIN_BUFFER(0) / 4];
+    n2b_status status = n2b_open_reader(&model->runtime, read_model, &model->file, probe, sizeof probe);
+    if (status != N2B_SMALL_BUFFER) return status; /* which is how we learn the width */
+    size_t least = n2b_min_buffer(model->runtime.bits);
+    if (ram < least) fail("--ram %s is too little; this model needs at least %zu bytes", options->ram, least);
+    size_t spare = options->journal ? (ram - least) / 4 : ram - least;
+    model->search_memory = at_most(spare / 2, N2B_HOST_SEARCH_MEMORY);
+    size_t size = at_most(least + spare - model->search_memory, USEFUL_BUFFER);
+    model->journal_memory = ram - size - model->search_memory;
+    return n2b_open_reader(&model->runtime, read_model, &model->file, allocate(NULL, size, 1), size);
 }
 
 void open_model(Model *model, const Options *options) {
     size_t size;
-    n2b_status status;
     if (options->side && strcmp(options->side, "left") && strcmp(options->side, "right"))
         fail("--side is left or right, not '%s'", options->side);
     model->side = options->side && !strcmp(options->side, "right") ? N2B_RIGHT : N2B_LEFT;
     model->path = options->model ? options->model : default_model();
+    model->search_memory = N2B_HOST_SEARCH_MEMORY;
+    model->journal_memory = INT32_MAX;
     watched_file = model->file = open_file(model->path, &size);
     first_stamp = take_stamp();
     signal(SIGBUS, stop_for_change);
     model->bytes = options->ram ? NULL : map(model->file, size, model->path);
-    status = options->ram ? open_within(model, options->ram) : n2b_open(&model->runtime, model->bytes, size);
+    n2b_status status = options->ram ? open_within(model, options) : n2b_open(&model->runtime, model->bytes, size);
     if (status == N2B_OK && size != model->runtime.size) status = N2B_DAMAGED;
+    if (status == N2B_OLDER_FORMAT)
+        fail("%s has an older format; convert it on the host with `n2b-edge export`", model->path);
     if (status != N2B_OK) fail("%s: %s; copy or export it again", model->path, n2b_status_text(status));
+    model->runtime.codes_only = options->codes_only != NULL;
+    if (options->journal) open_journal(model, options->journal, options->learns);
 }
 
 n2b_side other_side(n2b_side side) { return side == N2B_LEFT ? N2B_RIGHT : N2B_LEFT; }
@@ -140,7 +152,7 @@ uint32_t look_up(const Model *model, const char *name, n2b_side side) {
     if (status != N2B_UNKNOWN_NAME && status != N2B_ABSENT) require(status);
     /* A bare 7 could be meant as a name, so an index has a mark. */
     int is_index = !(model->runtime.parts & N2B_HAS_NAMES) && *name == '@' && parse_whole_number(name + 1, &node);
-    return is_index && node < model->runtime.nodes ? node : N2B_NO_NODE;
+    return is_index && n2b_side_of(&model->runtime, node, &side) == N2B_OK ? node : N2B_NO_NODE;
 }
 
 uint32_t find_node(const Model *model, const char *name, n2b_side side) {

@@ -9,15 +9,26 @@ static int is_option(const char *word, size_t length, const char *name) {
 }
 
 Options parse_options(char **words, const char *command, const char *accepted) {
-    Options options = {.arguments = words};
+    Options options = {.arguments = words, .learns = !strcmp(command, "learn")};
     const struct {
         const char *name, *alias, **value;
+        int is_switch;
     } known[] = {
-        {"--model", "-m", &options.model}, {"--output", "-o", &options.output},
-        {"--k", "-k", &options.k},         {"--neighbours", "--neighbors", &options.neighbours},
-        {"--ram", NULL, &options.ram},     {"--side", NULL, &options.side},
-        {"--pairs", NULL, &options.pairs}, {"--exclude", NULL, &options.exclude},
-        {"--among", NULL, &options.among}, {"--false-alarms", NULL, &options.false_alarms},
+        {"--model", "-m", &options.model, 0},
+        {"--output", "-o", &options.output, 0},
+        {"--k", "-k", &options.k, 0},
+        {"--neighbours", "--neighbors", &options.neighbours, 0},
+        {"--ram", NULL, &options.ram, 0},
+        {"--side", NULL, &options.side, 0},
+        {"--pairs", NULL, &options.pairs, 0},
+        {"--exclude", NULL, &options.exclude, 0},
+        {"--among", NULL, &options.among, 0},
+        {"--false-alarms", NULL, &options.false_alarms, 0},
+        {"--journal", NULL, &options.journal, 0},
+        {"--merge", NULL, &options.merge, 0},
+        {"--why", NULL, &options.why, 1},
+        {"--codes-only", NULL, &options.codes_only, 1},
+        {"--remove", NULL, &options.remove, 1},
     };
     int only_names = 0;
     for (char *word; (word = *words++);) {
@@ -35,7 +46,9 @@ Options parse_options(char **words, const char *command, const char *accepted) {
         if (i == COUNT(known) || !strstr(accepted, known[i].name))
             fail("%s has no option %s; see n2b --help", command, word);
         if (*known[i].value) fail("%.*s is given twice; give it once", (int)length, word);
-        if (word[length]) *known[i].value = word + length + (word[length] == '=');
+        if (known[i].is_switch && word[length]) fail("%s takes no value", known[i].name);
+        if (known[i].is_switch) *known[i].value = word;
+        else if (word[length]) *known[i].value = word + length + (word[length] == '=');
         else if (*words) *known[i].value = *words++;
         else fail("%s needs a value", word);
     }

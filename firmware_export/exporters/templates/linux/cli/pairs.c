@@ -1,4 +1,4 @@
-/* `n2b score` and `n2b check`. SPDX-License-Identifier: MIT */
+/* `n2b score`, `n2b check` and `n2b learn`. SPDX-License-Identifier: MIT */
 #include "cli.h"
 
 static void for_each_pair(const Options *options, PairHandler handle, const void *context) {
@@ -7,6 +7,11 @@ static void for_each_pair(const Options *options, PairHandler handle, const void
     open_model(&model, options);
     if (options->pairs) read_pairs(&model, options->pairs, handle, context);
     else handle(&model, options->arguments[0], options->arguments[1], context);
+}
+
+/* Two nodes of one side cannot, however alike they are. */
+static int can_link(const Model *model, uint32_t source, uint32_t target) {
+    return !(model->runtime.parts & N2B_IS_BIPARTITE) || side_of_node(model, source) != side_of_node(model, target);
 }
 
 static void print_pair(const char *source, const char *target) {
@@ -59,10 +64,8 @@ static void check_pair(const Model *model, const char *source, const char *targe
     print_pair(source, target);
     print_text(",");
     print_text(verdicts[verdict]);
-    /* Two nodes of one side cannot link, however alike they are. */
-    if (model->runtime.parts & N2B_IS_BIPARTITE && side_of_node(model, first) == side_of_node(model, second))
-        print_text(",,");
-    else print_score(model, score);
+    if (can_link(model, first, second)) print_score(model, score);
+    else print_text(",,");
     end_row();
 }
 
@@ -70,4 +73,49 @@ void check_command(const Options *options) {
     n2b_alarm_rate rate = options->false_alarms ? parse_rate(options->false_alarms) : N2B_ALARM_1_PERCENT;
     set_header("source,target,verdict,logit,probability");
     for_each_pair(options, check_pair, &rate);
+}
+
+static void forget_pair(const Model *model, const char *source, const char *target, const void *unused) {
+    (void)unused;
+    lock_journal();
+    uint32_t first = find_node(model, source, model->side);
+    learn_link(first, find_node(model, target, other_side(model->side)), 1);
+}
+
+static void check_new_name(const Model *model, const char *name, n2b_side side) {
+    /* Without names no node can be added, and find_node says so. */
+    if (!(model->runtime.parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES))) find_node(model, name, side);
+    if (!*name || strlen(name) > N2B_MAX_NAME) fail("cannot add '%.60s': a name has 1 to %d bytes", name, N2B_MAX_NAME);
+}
+
+/* A new node goes across from the other end. */
+static void learn_pair(const Model *model, const char *source, const char *target, const void *unused) {
+    (void)unused;
+    lock_journal();
+    uint32_t first = look_up(model, source, model->side), second = look_up(model, target, other_side(model->side));
+    int is_refused;
+    if (first == N2B_NO_NODE) check_new_name(model, source, model->side);
+    if (second == N2B_NO_NODE) check_new_name(model, target, other_side(model->side));
+    if (first == N2B_NO_NODE || second == N2B_NO_NODE)
+        is_refused = !strcmp(source, target) && !(model->runtime.parts & N2B_SIDES_SHARE_NAMES);
+    else is_refused = first == second || !can_link(model, first, second);
+    if (is_refused) fail("cannot link '%s' to '%s': they are one node, or on one side", source, target);
+    if (first == N2B_NO_NODE)
+        first = learn_node(source, second == N2B_NO_NODE ? model->side : other_side(side_of_node(model, second)));
+    if (second == N2B_NO_NODE) second = learn_node(target, other_side(side_of_node(model, first)));
+    learn_link(first, second, 0);
+}
+
+void learn_command(const Options *options) {
+    static Model model;
+    if (!options->journal) fail("give --journal FILE, to keep what is learned");
+    if (options->merge && (options->argument_count || options->pairs || options->remove))
+        fail("--merge takes no nodes, --pairs or --remove");
+    if (options->merge) {
+        open_model(&model, options);
+        lock_journal();
+        learn_log(options->merge);
+    } else for_each_pair(options, options->remove ? forget_pair : learn_pair, NULL);
+    save_journal();
+    report_learning();
 }
