@@ -35,13 +35,13 @@ class Model(n2b.Model):
         self, source: str | os.PathLike[str] | bytes, *, journal: str | os.PathLike[str] | None = None
     ) -> None:
         super().__init__(source, journal=journal)
-        self._top_k_many, self._logits = self.c.n2b_top_k_many, self.c.n2b_logits
+        self._top_k_many, self._logits = self.c.n2b_top_k_many_in, self.c.n2b_logits
 
     def __repr__(self) -> str:
         return f"<n2b_edge.Model: {self.nodes:,} nodes, {self.bits} bits, {self.size:,} bytes>"
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
-        return partial(Model, journal=self.journal and self.journal.path), (self.file.raw,)
+        return partial(Model, journal=self.journal.path if self.journal else None), (self.file.raw,)
 
     @cached_property
     def file(self) -> ModelFile:
@@ -175,7 +175,9 @@ class Model(n2b.Model):
         indices = addressof(c_char.from_buffer(both))
         logits = indices + 8 * count * k
         if (threads == 1 or count == 1) and self.journal is None:
-            if status := self._top_k_many(self.handles[codes_only], nodes, count, k, indices, logits):
+            if status := self._top_k_many(
+                self.handles[codes_only], nodes, count, k, indices, logits, self.scratch.address
+            ):
                 self.fail(status)
         else:
             self._top_k_on_threads(self.handles[codes_only], nodes, k, indices, logits, threads)
@@ -184,7 +186,9 @@ class Model(n2b.Model):
     def _top_k_on_threads(self, handle: int, nodes: bytes, k: int, indices: int, logits: int, threads: int) -> None:
         def search(start: int, end: int) -> None:
             rows = indices + 8 * k * start, logits + 4 * k * start
-            self.require(self._top_k_many(handle, nodes[4 * start : 4 * end], end - start, k, *rows))
+            self.require(
+                self._top_k_many(handle, nodes[4 * start : 4 * end], end - start, k, *rows, self.scratch.address)
+            )
 
         with self.turn():
             _share(search, len(nodes) // 4, threads, nodes_each=self.nodes + 16_000)

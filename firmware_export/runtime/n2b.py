@@ -50,6 +50,7 @@ UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE, BAD_ARGUMENT, OLDER_FORMAT, REMOVED
 NO_CLASSES = "this model has no classes; train it with --labels"
 NO_REASONS = "this model scores by its codes alone, so it has no paths to show; train or export it with its links"
 _SEARCH_MEMORY = 262144  # N2B_HOST_SEARCH_MEMORY
+_INDEX = re.compile(rb"@\d{1,9}")
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGALRM") if hasattr(signal, name)]
 
 
@@ -139,7 +140,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "search_step": [_POINTER, c_uint32],
     "patch_begin": [_POINTER, _POINTER, _Transfer, _POINTER, c_uint32, _POINTER, c_uint32],
     "patch_feed": [_POINTER, c_char_p, c_size_t],
-    "top_k_many": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER, _POINTER],
+    "top_k_many_in": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER, _POINTER, _POINTER],
     "logits": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
     "explain_many": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
     "classify_many": [_POINTER, _POINTER, c_size_t, _POINTER],
@@ -215,6 +216,14 @@ def _signals_deferred() -> Iterator[None]:
             signal.signal(number, handler)
         for number, frame in arrived:
             handlers[number](number, frame)
+
+
+class _Scratch(threading.local):
+    """Memory that speeds up searches. Each thread has its own."""
+
+    def __init__(self, size: int) -> None:
+        self._memory = (c_uint32 * (size // 4))()
+        self.address, self.size = ctypes.addressof(self._memory), ctypes.sizeof(self._memory)
 
 
 class _FileReader:
@@ -328,14 +337,13 @@ class Journal:
             size = 64 * self._room + nodes * (model.bits // 8 + 64) + len(log)  # over N2B_JOURNAL_MEMORY
             if size >= 1 << 31:
                 raise N2BError(f"{self.path} is full; take it into a new model with `n2b-edge train --from`")
-            model._forget_journal()
-            self._memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+            self._memory: mmap.mmap = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
             self._state = _JournalState(
                 log, len(log), NO_NODE, self._callback, None, _address(self._memory), size, nodes
             )
             status = model._run(model.c.n2b_journal_open, byref(self._state), model.handle)
+            model._follow_journal()
             self._room *= 2 if status == FULL else 1
-        model._follow_journal()
         self.require(status, str(self.path))
 
     def require(self, status: int, label: str) -> None:
@@ -345,7 +353,7 @@ class Journal:
             raise N2BError(f"{label} is another model's journal; use it with that model, or start a new one")
         if status == DAMAGED:
             raise N2BError(f"{label} is damaged or cut short; copy it again")
-        self._model.require(status, absent="this model has no known links, so it cannot learn; export it with them")
+        self._model.require(status)
 
     def _append(self, _context: int, offset: int, data: int, size: int) -> int:
         self._log[offset : offset + size] = ctypes.string_at(data, size)
@@ -409,7 +417,7 @@ class Model:
         self.journal: Journal | None = None
         self._label = "the model" if isinstance(source, bytes) else os.fspath(source)
         self._reader: _FileReader | None = None
-        self._search_memory_size, self._per_thread = _SEARCH_MEMORY, threading.local()
+        self.scratch = _Scratch(_SEARCH_MEMORY if ram is None else 0)
         self._file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
         try:
             self._refuse_unless_open(self._open_in_memory() if ram is None else self._open_through(parse_size(ram)))
@@ -444,8 +452,8 @@ class Model:
         # Searches get half of what the reader can spare.
         for _ in range(2):  # the first try learns the width, if the buffer is too small for it
             least = self.c.n2b_min_buffer(self._struct.bits)
-            self._search_memory_size = min(max(ram - least, 0) // 2, _SEARCH_MEMORY)
-            size = min(max(ram - self._search_memory_size, self.c.n2b_min_buffer(0)), 1 << 26)
+            self.scratch = _Scratch(min(max(ram - least, 0) // 2, _SEARCH_MEMORY))
+            size = min(max(ram - self.scratch.size, self.c.n2b_min_buffer(0)), 1 << 26)
             self._reader = _FileReader(self._file, self.handle, size)
             if (status := self._run(self._reader.open)) != SMALL_BUFFER:
                 return status
@@ -460,10 +468,6 @@ class Model:
             raise OlderFormatError(f"{self._label} has an older format; convert it on the host with `n2b-edge export`")
         if status != OK:
             raise N2BError(f"{self._label} is damaged or cut short; copy or train it again")
-
-    def _forget_journal(self) -> None:
-        ctypes.pointer(self._struct)[0] = self._as_stored
-        self._follow_journal()
 
     def _follow_journal(self) -> None:
         self.nodes: int = self._struct.nodes
@@ -529,11 +533,11 @@ class Model:
 
     def _find_exactly(self, text: bytes, side: str) -> int | None:
         node = c_uint32()
-        if self.parts & (HAS_NAMES | HAS_NAME_HASHES):
-            self.call(self.c.n2b_find, self.handle, text, len(text), _side(side), byref(node), allow=UNKNOWN_NAME)
-            if node.value != NO_NODE:
-                return node.value
-        if self.parts & HAS_NAMES or not re.fullmatch(rb"@\d{1,9}", text):
+        status = self._run(self.c.n2b_find, self.handle, text, len(text), _side(side), byref(node))
+        if status not in (UNKNOWN_NAME, ABSENT):
+            self.require(status)
+            return node.value
+        if self.parts & HAS_NAMES or not _INDEX.fullmatch(text):
             return None
         index = int(text[1:])
         is_there = index < self.nodes and not self.call(
@@ -572,7 +576,8 @@ class Model:
 
     def name(self, index: int) -> str:
         index = self._checked(index)
-        return self._text(self.c.n2b_name, index) if self.parts & HAS_NAMES else f"@{index}"
+        has_text = self.parts & HAS_NAMES or index >= self.stored_nodes
+        return self._text(self.c.n2b_name, index) if has_text else f"@{index}"
 
     def side_of(self, index: int) -> str:
         side = c_int()
@@ -682,12 +687,10 @@ class Model:
         return node_filter
 
     def _search(self, begin: Any, handle: int, source: Any, k: int, node_filter: Any) -> list[tuple[int, int]]:
-        if not hasattr(self._per_thread, "memory"):
-            self._per_thread.memory = (c_uint32 * (self._search_memory_size // 4))()
-        search, hits, memory = _Search(), (c_int32 * (2 * k))(), self._per_thread.memory
+        search, hits = _Search(), (c_int32 * (2 * k))()
         with self.turn():
             self.call(begin, byref(search), handle, source, hits, k)
-            search.memory, search.memory_size = ctypes.addressof(memory), ctypes.sizeof(memory)
+            search.memory, search.memory_size = self.scratch.address, self.scratch.size
             search.filter = None if node_filter is None else ctypes.addressof(node_filter)
             self.call(self.c.n2b_search_step, byref(search), NO_NODE)
         return list(zip(hits[0 : 2 * search.found : 2], hits[1 : 2 * search.found : 2]))
@@ -787,15 +790,14 @@ class Model:
 
     def _new_name(self, name: object) -> bytes:
         text = next(_spellings(name)).encode(errors="surrogateescape")
-        if not self.parts & (HAS_NAMES | HAS_NAME_HASHES):
-            self.index(name)  # raises: without names, no node can be added
+        if not self.parts & (HAS_NAMES | HAS_NAME_HASHES) or (not self.parts & HAS_NAMES and _INDEX.fullmatch(text)):
+            self.index(name)  # raises: it may be a stored node's name, or a mistyped index
         if name is None or name != name or not 0 < len(text) <= MAX_NAME_BYTES or b"\0" in text:
             raise N2BError(f"cannot add {name!r:.60}: a name has 1 to {MAX_NAME_BYTES} bytes, and no NUL")
         return text
 
     def _add_node(self, name: bytes, side: str) -> int:
         journal, node = self._open_journal(), c_uint32()
-        side = side if self.parts & IS_BIPARTITE else "left"
         self.require(journal.record(self.c.n2b_add_node, name, len(name), _side(side), byref(node)))
         return node.value
 
@@ -824,10 +826,11 @@ class Model:
         with journal.writing():
             for source, target in pairs:
                 if remove:
-                    status = journal.record(self.c.n2b_remove_link, self.index(source), self.index(target, "right"))
+                    first, second = self.index(source), self.index(target, "right")
+                    if first != second and self.can_link(first, second):  # or there is no link to remove
+                        self.require(journal.record(self.c.n2b_remove_link, first, second))
                 else:
-                    status = journal.record(self.c.n2b_add_link, *self._ends(source, target))
-                journal.require(status, str(journal.path))
+                    self.require(journal.record(self.c.n2b_add_link, *self._ends(source, target)))
 
     def learn(self, source: object, target: object, *, remove: bool = False) -> None:
         """Add a link, and either node if it is new, or else remove a link. It is on the disk when this returns."""

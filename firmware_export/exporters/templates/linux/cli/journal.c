@@ -11,7 +11,6 @@
 #define MEMORY_PER_LOG_BYTE 12u /* about what links take, so that most logs fit at the first try */
 
 static Model *model;
-static n2b_model without_journal;
 static n2b_journal journal;
 static const char *path;
 static int locked_file = -1;
@@ -29,7 +28,6 @@ static void require_of(const char *file, n2b_status status) {
     if (status == N2B_WRONG_BASE)
         fail("%s is another model's journal; use it with that model, or start a new one", file);
     if (status == N2B_DAMAGED) fail("%s is damaged or cut short; copy it again", file);
-    if (status == N2B_ABSENT) fail("this model has no known links, so it cannot learn; export it with them");
     if (status == N2B_IO_FAILED) fail_on_file(path);
     require(status);
 }
@@ -60,7 +58,6 @@ static void replay(int file) {
     journal.log = log;
     if (!journal.memory) set_memory(FIRST_MEMORY + (uint64_t)MEMORY_PER_LOG_BYTE * journal.log_size);
     for (;; make_room()) {
-        model->runtime = without_journal;
         status = n2b_journal_open(&journal, &model->runtime);
         if (status != N2B_FULL && status != N2B_SMALL_BUFFER) break;
     }
@@ -101,7 +98,6 @@ void save_journal(void) {
 
 void open_journal(Model *opened, const char *journal_path, int to_learn) {
     model = opened;
-    without_journal = model->runtime;
     path = journal_path;
     journal.capacity = INT32_MAX;
     journal.write = write_log;
@@ -129,7 +125,6 @@ void learn_link(uint32_t source, uint32_t target, int is_removal) {
 
 uint32_t learn_node(const char *name, n2b_side side) {
     uint32_t node;
-    if (!(model->runtime.parts & N2B_IS_BIPARTITE)) side = N2B_LEFT;
     while (has_grown(path, n2b_add_node(&journal, name, strlen(name), side, &node))) {
     }
     nodes_added++;

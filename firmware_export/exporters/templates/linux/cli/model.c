@@ -167,7 +167,8 @@ uint32_t find_node(const Model *model, const char *name, n2b_side side) {
 }
 
 const char *node_name(const Model *model, uint32_t node, char out[N2B_MAX_NAME + 1]) {
-    if (model->runtime.parts & N2B_HAS_NAMES) require(n2b_name(&model->runtime, node, out, N2B_MAX_NAME + 1));
-    else sprintf(out, "@%lu", (unsigned long)node);
+    n2b_status status = n2b_name(&model->runtime, node, out, N2B_MAX_NAME + 1);
+    if (status == N2B_ABSENT) sprintf(out, "@%lu", (unsigned long)node);
+    else require(status);
     return out;
 }

@@ -79,12 +79,15 @@ static void forget_pair(const Model *model, const char *source, const char *targ
     (void)unused;
     lock_journal();
     uint32_t first = find_node(model, source, model->side);
-    learn_link(first, find_node(model, target, other_side(model->side)), 1);
+    uint32_t second = find_node(model, target, other_side(model->side));
+    if (first != second && can_link(model, first, second)) learn_link(first, second, 1); /* or there is no link */
 }
 
 static void check_new_name(const Model *model, const char *name, n2b_side side) {
-    /* Without names no node can be added, and find_node says so. */
-    if (!(model->runtime.parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES))) find_node(model, name, side);
+    uint32_t index, parts = model->runtime.parts;
+    int is_index = !(parts & N2B_HAS_NAMES) && *name == '@' && parse_whole_number(name + 1, &index);
+    /* It may be a stored node's name, or a mistyped index: fail with the reason. */
+    if (!(parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES)) || is_index) find_node(model, name, side);
     if (!*name || strlen(name) > N2B_MAX_NAME) fail("cannot add '%.60s': a name has 1 to %d bytes", name, N2B_MAX_NAME);
 }
 
