@@ -153,6 +153,30 @@ class Model(n2b.Model):
         self.call(self.c.n2b_explain_many, self.handle, *arrays, absent=n2b.NO_REASONS)
         return rows[:, 0].copy(), np.where(np.arange(3) < rows[:, 1:2], rows[:, 2:].astype(np.int64), -1)
 
+    def inputs(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.int16]:
+        """For training: a row of a link head's inputs for each pair. Runs of one source are much faster."""
+        first, second = (ends.flatten() for ends in np.broadcast_arrays(self._indices(sources), self._indices(targets)))
+        rows = np.empty((len(first), self.c.n2b_input_count(self.handle)), np.int16)
+
+        def describe(start: int, end: int) -> None:
+            arrays = first[start:].ctypes.data, second[start:].ctypes.data, end - start, rows[start:].ctypes.data
+            self.require(self.c.n2b_inputs(self.handle, *arrays))
+
+        _share(describe, len(rows), threads, nodes_each=2000)
+        return rows
+
+    def shortlists(self, sources: ArrayLike, width: int, threads: int = 1) -> NDArray[np.int32]:
+        """For training: the nodes that a top 10 gives to the link head, in rows of `width` that end in -1."""
+        nodes = self._indices(sources).ravel()
+        rows = np.empty((len(nodes), width), np.int32)
+
+        def search(start: int, end: int) -> None:
+            arrays = nodes[start:].ctypes.data, end - start, width, rows[start:].ctypes.data
+            self.require(self.c.n2b_shortlists(self.handle, *arrays, self.scratch.address))
+
+        _share(search, len(rows), threads, nodes_each=self.nodes + 16_000)
+        return rows
+
     def probabilities(self, logits: ArrayLike) -> NDArray[np.float32]:
         """What a device would report for these logits."""
         exact = np.asarray(logits, np.float64)

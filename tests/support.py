@@ -4,12 +4,23 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from firmware_export.model.data import CLASS_PLANES, ClassHead, Head, Links, ModelData, Quality, nested_widths
+from firmware_export.model.data import (
+    CLASS_PLANES,
+    ClassHead,
+    Head,
+    LinkHead,
+    Links,
+    ModelData,
+    Quality,
+    input_count,
+    nested_widths,
+)
 from n2b_edge.graph.graph import Graph
 
 ROOT = Path(__file__).parent.parent
@@ -76,6 +87,47 @@ def random_model(nodes=101, bits=128, seed=0, classes=0, left=None, names=None):
         Links(graph.indptr, graph.indices),
         sides,
         [f"class {index}" for index in range(classes)],
-        tuple(range(20, 180, 20)),
+        np.repeat(np.arange(20, 180, 20, dtype=np.uint8)[:, None], 2, axis=1),
         {"method": "refined", "edges": graph.edge_count},
+    )
+
+
+def linked_model(nodes=301, bits=64, seed=0, directed=False, traits=0, left=None, removed=0.0, degree=6, **lengths):
+    """As `random_model`, with a random link head, and links that form groups and hubs."""
+    data, rng = random_model(nodes, bits, seed, left=left), np.random.default_rng([seed, 1])
+    sources = rng.integers(0, nodes, degree * nodes // 2)
+    near, hubs = (sources + rng.integers(1, 4 * degree, len(sources))) % nodes, nodes * rng.random(len(sources)) ** 4
+    edges = rng.permuted(
+        np.column_stack([sources, np.where(rng.random(len(sources)) < 0.6, near, hubs.astype(int))]), axis=1
+    )
+    if left is not None:
+        edges = np.column_stack([edges[:, 0] % left, left + edges[:, 1] % (nodes - left)])
+    gone = rng.random(nodes) < removed
+    graph = Graph.from_edges(data.names, edges[~gone[edges].any(axis=1)], directed=directed)
+
+    def random_bytes(*shape):
+        return rng.integers(0, 256, shape, dtype=np.uint8)
+
+    def with_link_head(head):
+        rows = rng.choice([1, 8, 12, 17, 33])
+        weights = rng.integers(-150, 150, (rows, input_count(directed, traits)), dtype=np.int16)
+        link = LinkHead(
+            weights, rng.integers(-(2**16), 2**16, rows, dtype=np.int32), int(rows // 2), 24, 12 * (left is None)
+        )
+        quality = Quality(99.5 - 128 / head.bits, 92 - 128 / head.bits, 60 - 128 / head.bits)
+        return replace(
+            head, link=replace(link, quality=quality, thresholds=(None, -900, -600, -300, 0, 300), **lengths)
+        )
+
+    newcomers = random_bytes(8, 2 + traits)
+    if not directed:
+        newcomers[:, 1] = newcomers[:, 0]
+    return replace(
+        data,
+        heads=tuple(map(with_link_head, data.heads)),
+        links=Links(graph.indptr, graph.indices, graph.arcs),
+        newcomers=newcomers,
+        source_biases=random_bytes(nodes) if directed else None,
+        traits=random_bytes(nodes, traits) if traits else None,
+        removed=gone if gone.any() else None,
     )

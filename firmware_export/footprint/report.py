@@ -142,10 +142,10 @@ def _misfit(original: ModelFile, device: Device, names: str, links: bool) -> str
     room = device.board.flash.room if device.board.flash else None
     if room is None:
         return f"{problem} of RAM.\nCut it with --budget, or leave it on the card with `n2b --ram 1MiB`."
-    if cut := budgets.widest(original, room, names, links):
+    if cut := budgets.best_cut(original, room, names, links):
         return f"{problem} of flash.\nWith --budget {room} it fits at {cut.bits} bits, with room for your program."
     for form, keep in (("hashed", links), (names, False), ("none", links), ("hashed", False), ("none", False)):
-        if cut := budgets.widest(original, room, form, keep):
+        if cut := budgets.best_cut(original, room, form, keep):
             options = f" --names {form}" * (form != "full") + " --no-links" * (not keep)
             return f"{problem} of flash.\nWith --budget {room}{options} it fits at {cut.bits} bits."
     buffer = n2b.library().n2b_min_buffer(original.bits)

@@ -67,8 +67,7 @@ def parts_of(data: ModelData) -> tuple[dict[str, Any], Sections]:
         header, sections = header | name_fields, sections | name_sections
     if data.links is not None:
         sections |= pack_links(data.links, data.packing.link_widths)
-        if data.heads[-1].link:
-            header["most_links"] = work.hub_limit(data.links)
+        header["most_links"] = work.hub_limit(data.links)
     if data.class_names:
         sections["class_names"] = records.pack_records(*records.join_text(data.class_names))
     if data.notes:

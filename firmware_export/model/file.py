@@ -147,7 +147,11 @@ class ModelFile:
     @cached_property
     def work(self) -> Work | None:
         """None without a link head."""
-        return work_of(self.links, self.head.link, int(self.header["most_links"])) if self.links and self.head.link else None
+        return (
+            work_of(self.links, self.head.link, int(self.header["most_links"]))
+            if self.links and self.head.link
+            else None
+        )
 
     @cached_property
     def notes(self) -> dict[str, Any]:

@@ -45,7 +45,10 @@ def _upgraded(raw: bytes) -> bytes:
         raise ValueError("the checksum is wrong")
     part = dict(zip(_SECTIONS, np.split(whole, old["offsets"])[1:], strict=False))
     codes = part["codes"][: nodes * int(old["bits"]) // 8].reshape(nodes, int(old["bits"]) // 8)
-    changes, centres = part["sides"].view("<u4"), part["block_codes"].reshape(-1, codes.shape[1])[: nodes // BLOCK_NODES]
+    changes, centres = (
+        part["sides"].view("<u4"),
+        part["block_codes"].reshape(-1, codes.shape[1])[: nodes // BLOCK_NODES],
+    )
     data = ModelData(
         codes,
         part["biases"][:nodes],

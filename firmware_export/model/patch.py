@@ -63,7 +63,12 @@ def _changes(old: ModelFile, new: ModelFile) -> Iterator[Change]:
     yield from _in_place(header.start, *(np.frombuffer(file.raw[header], np.uint8) for file in (old, new)))
     for name, at in zip(layout.SECTIONS, old.header["offsets"].tolist(), strict=False):
         before, after = old.section(name), new.section(name)
-        if name == "links" and len(before) and len(after) and (old.source_biases is None) == (new.source_biases is None):
+        if (
+            name == "links"
+            and len(before)
+            and len(after)
+            and (old.source_biases is None) == (new.source_biases is None)
+        ):
             yield from _in_links(at, old, new)
         elif name == "names" and all(len(file.section(name)) and not file.header["number_bits"] for file in (old, new)):
             yield from _in_names(at, old, new)

@@ -252,9 +252,10 @@ typedef struct {
     const n2b_model *model;
     n2b_source source;
     n2b_hit *hits;
-    uint32_t k, asked; /* the hits that there is room for, and that lists are sized for: more if a row comes in pieces */
+    uint32_t k,
+        asked; /* the hits that there is room for, and that lists are sized for: more if a row comes in pieces */
     n2b_probe probe;
-    n2b_hit after; /* the last hit of the piece before */
+    n2b_hit after;                          /* the last hit of the piece before */
     n2b_hit bar;                            /* what a node must beat to be kept */
     n2b_links links;                        /* of the source, read as far as... */
     uint32_t links_block, block, candidate; /* ...this block; the next block; the next of the filter's candidates */
@@ -283,18 +284,19 @@ typedef int (*n2b_write_fn)(void *context, uint32_t offset, const void *bytes, u
 
 /* Memory that is sure to hold this many links, and this many new nodes with names of `name_size` bytes on average. */
 #define N2B_JOURNAL_MEMORY(links, nodes, name_size, bits)                                                              \
-    ((56u * (links) + ((nodes) + 31u) / 32u * 32u * ((bits) / 8u + 13u) + (nodes) * (23u + (name_size))) / 15u * 16u + 64u)
+    ((56u * (links) + ((nodes) + 31u) / 32u * 32u * ((bits) / 8u + 13u) + (nodes) * (23u + (name_size))) / 15u * 16u + \
+     64u)
 
 /* Links and nodes learned beside a read-only model. Each is appended to a log before it counts. No byte of the log is
  * written twice, and a power cut at any byte loses at most the entry that was being written. */
 typedef struct n2b_journal {
     /* For callers to set before n2b_journal_open. */
-    const void *log;     /* what the log holds now; read only while opening. Erased flash (FF or 00) may follow it */
-    uint32_t log_size;   /* 0 for a new log */
-    uint32_t capacity;   /* the log never grows past this many bytes */
-    n2b_write_fn write;  /* NULL keeps no log, so that what is learned lasts until the power goes */
-    void *context;       /* for `write` */
-    void *memory;        /* at a multiple of 4; it and the journal must outlive the model */
+    const void *log;    /* what the log holds now; read only while opening. Erased flash (FF or 00) may follow it */
+    uint32_t log_size;  /* 0 for a new log */
+    uint32_t capacity;  /* the log never grows past this many bytes */
+    n2b_write_fn write; /* NULL keeps no log, so that what is learned lasts until the power goes */
+    void *context;      /* for `write` */
+    void *memory;       /* at a multiple of 4; it and the journal must outlive the model */
     uint32_t memory_size;
     uint32_t most_nodes; /* how many new nodes to make room for */
     /* For callers to read. */
@@ -356,6 +358,9 @@ n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources, size_
 /* The same with N2B_HOST_SEARCH_MEMORY bytes of `memory`, which is faster on large graphs than the stack's 32 KiB. */
 n2b_status n2b_top_k_many_in(const n2b_model *model, const uint32_t *sources, size_t count, uint32_t k, int64_t *nodes,
                              uint32_t *logits, void *memory);
+/* n2b_score_pairs in those types. */
+n2b_status n2b_logits(const n2b_model *model, const int64_t *sources, const int64_t *targets, size_t count,
+                      uint32_t *logits);
 /* n2b_check_link for many pairs, with an n2b_verdict in each byte of `verdicts`. */
 n2b_status n2b_check_many(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
                           n2b_alarm_rate rate, uint8_t *verdicts);

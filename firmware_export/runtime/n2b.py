@@ -45,6 +45,7 @@ PROBABILITY_ONE = 65536
 NO_NODE = 0xFFFFFFFF
 HAS_NAMES, HAS_NAME_HASHES, HAS_LINKS, IS_BIPARTITE, SIDES_SHARE_NAMES = 1, 2, 4, 8, 16
 HAS_LINK_HEAD, IS_DIRECTED, HAS_REMOVED = 32, 64, 128
+HAS_NUMBER_NAMES = 256
 OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED, SMALL_BUFFER, IO_FAILED = range(8)
 UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE, BAD_ARGUMENT, OLDER_FORMAT, REMOVED, FULL = range(8, 16)
 NO_CLASSES = "this model has no classes; train it with --labels"
@@ -145,6 +146,12 @@ _SIGNATURES: dict[str, list[Any]] = {
     "explain_many": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
     "classify_many": [_POINTER, _POINTER, c_size_t, _POINTER],
     "find_many": [_POINTER, _POINTER, _POINTER, c_size_t, c_int, _POINTER],
+    "input_count": [_POINTER],
+    "inputs": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
+    "newcomer_inputs": [_POINTER, _POINTER, _POINTER, c_size_t, _POINTER],
+    "shortlists": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER, _POINTER],
+    "unpack_links": [_POINTER, _POINTER, _POINTER],
+    "pack_links": [_POINTER, _POINTER, c_uint32, _POINTER, c_int, _POINTER, _POINTER],
     "hash_names": [_POINTER, _POINTER, c_size_t, c_uint32, _POINTER],
     "checksum": [_POINTER, c_uint32],
 }

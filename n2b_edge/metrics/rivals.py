@@ -7,7 +7,7 @@ import numpy as np
 from firmware_export.model import budget
 from firmware_export.model.data import Links
 from firmware_export.model.file import ModelFile
-from firmware_export.model.records import pack_links
+from firmware_export.model.links import packed_size
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import Split
 from n2b_edge.metrics.baselines import Paths, Popularity
@@ -75,7 +75,7 @@ def rival_notes(split: Split, stored: Graph) -> dict[str, list[float | None]]:
     """
     pairs = np.vstack([split.positives, split.uniform, split.hard])
     allowed = _MOST_WORK + _MOST_WORK_PER_EDGE * split.known.edge_count
-    list_bytes = len(pack_links(Links(stored.indptr, stored.indices)))
+    list_bytes = packed_size(Links(stored.indptr, stored.indices, stored.arcs))
     notes: dict[str, list[float | None]] = {}
     best = 0.0
     for rival in rivals(split.known):

@@ -79,5 +79,5 @@ def model_data(
     """The graph and the arrays are in storage order already."""
     links = Links(graph.indptr, graph.indices)
     classes = () if labels is None else labels.classes
-    newcomers = newcomer_biases(biases, graph.degrees)
+    newcomers = np.repeat(np.array(newcomer_biases(biases, graph.degrees), np.uint8)[:, None], 2, axis=1)
     return ModelData(codes, biases, heads, graph.names, links, graph.sides, classes, newcomers, notes)

@@ -57,9 +57,7 @@ def train_update(
 
     heads = with_classes(heads, embedding.codes[places], labels)
     data = model_data(stored, embedding.codes, biases, heads, labels, notes)
-    data = replace(
-        data, class_names=data.class_names or old.class_names, name_slots=old.name_slots, block_codes=old.block_codes
-    )
+    data = replace(data, class_names=data.class_names or old.class_names, packing=old.packing)
     order = np.full(stored.node_count, -1, np.int32)
     order[places] = np.arange(graph.node_count)
     assert embedding.floats is not None

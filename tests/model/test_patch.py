@@ -65,7 +65,8 @@ def test_a_flipped_byte_never_gives_a_wrong_model():
     for at in range(len(PATCH)):
         with contextlib.suppress(N2BError):
             results.append(OLD.runtime.patched(PATCH[:at] + bytes([PATCH[at] ^ 0x11]) + PATCH[at + 1 :]))
-    assert results in ([], [NEW.raw], [NEW.raw] * 2)  # the last operation may copy more than is needed
+    assert set(results) <= {NEW.raw}
+    assert len(results) < 70  # widths that no list uses, and a last operation that copies more than is needed
 
 
 def test_a_cut_at_any_byte_leaves_the_old_model_usable_and_the_new_slot_refused():

@@ -47,7 +47,7 @@ def test_every_truncation_and_flipped_byte_is_refused():
 
 def test_a_newer_format_says_to_upgrade():
     with pytest.raises(N2BError, match="upgrade"):
-        n2b_edge.Model(SMALL[:4] + struct.pack("<I", 2) + SMALL[8:])
+        n2b_edge.Model(SMALL[:4] + struct.pack("<I", 3) + SMALL[8:])
 
 
 @pytest.mark.parametrize("offset", [1, 2, 3])

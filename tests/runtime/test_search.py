@@ -8,26 +8,10 @@ from firmware_export.model.encode import encode
 from firmware_export.runtime import n2b
 from n2b_edge import Model
 from tests import oracle
+from tests.runtime.support import each_kernel, rows
 from tests.support import random_model
 
 WIDTHS = [32, 64, 96, 128, 160, 224, 256, 288, 512, 544, 1024, 8192]
-
-
-def each_kernel(model):
-    for kernel in ("portable", "neon", "avx2", "avx512"):
-        try:
-            model.kernel = kernel
-        except N2BError:
-            continue
-        yield kernel
-
-
-def rows(model, sources, k, **options):
-    indices, logits = model.top_k(sources, k, **options)
-    return [
-        [(node, round(logit * 2**model.shift)) for node, logit in zip(*row, strict=True) if node >= 0]
-        for row in zip(indices.tolist(), logits.tolist(), strict=True)
-    ]
 
 
 @pytest.mark.parametrize("bits", WIDTHS)

@@ -179,7 +179,7 @@ def test_labels_choose_a_walk_length_and_add_a_class_head_to_each_width():
 
 def test_newcomer_biases_rise_with_degree_on_a_graph_with_hubs():
     rng = np.random.default_rng(0)
-    biases = n2b_edge.train(graph_of((1000 * rng.random((8000, 2)) ** 3).astype(int))).file.data().newcomer_biases
+    biases = n2b_edge.train(graph_of((1000 * rng.random((8000, 2)) ** 3).astype(int))).file.newcomers[:, 0].tolist()
     assert biases[1] < biases[3] < biases[5] < biases[7]
 
 

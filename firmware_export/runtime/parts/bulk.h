@@ -38,8 +38,8 @@ static void write_hits(const n2b_search *search, int64_t *nodes, uint32_t *logit
 }
 
 /* Half of the memory holds hits. A row that is longer is found in pieces, each from below the last. */
-static n2b_status search_together(const n2b_model *model, const uint32_t *sources, uint32_t count, const result_rows *rows,
-                                  uint32_t *memory, uint32_t size) {
+static n2b_status search_together(const n2b_model *model, const uint32_t *sources, uint32_t count,
+                                  const result_rows *rows, uint32_t *memory, uint32_t size) {
     const uint32_t k = rows->k, piece = smaller(k, size / 2 / sizeof(n2b_hit)), hit_words = 2 * piece * count;
     n2b_search searches[SEARCHES_AT_ONCE];
     n2b_hit after;
@@ -49,7 +49,8 @@ static n2b_status search_together(const n2b_model *model, const uint32_t *source
         n2b_status status;
         for (index = 0; index < count; index++) {
             n2b_search *search = &searches[index];
-            status = n2b_search_begin(search, model, sources[index], (n2b_hit *)memory + index * piece, smaller(piece, k - done));
+            status = n2b_search_begin(search, model, sources[index], (n2b_hit *)memory + index * piece,
+                                      smaller(piece, k - done));
             if (status != N2B_OK) return status;
             search->memory = memory + hit_words;
             search->memory_size = size - 4 * hit_words;
@@ -59,9 +60,11 @@ static n2b_status search_together(const n2b_model *model, const uint32_t *source
         status = run_in_turns(searches, count, count > 1 ? TILE_BYTES / code_size(model) : 0xFFFFFFFFu);
         if (status != N2B_OK) return status;
         for (index = 0; index < count; index++)
-            write_hits(&searches[index], rows->nodes + (size_t)index * k + done, rows->logits + (size_t)index * k + done);
+            write_hits(&searches[index], rows->nodes + (size_t)index * k + done,
+                       rows->logits + (size_t)index * k + done);
         done += searches->k;
-        if (done < k) set_hit(&after, searches->hits[piece - 1].score - key_offset(searches), searches->hits[piece - 1].node);
+        if (done < k)
+            set_hit(&after, searches->hits[piece - 1].score - key_offset(searches), searches->hits[piece - 1].node);
     } while (done < k);
     return N2B_OK;
 }
@@ -69,7 +72,8 @@ static n2b_status search_together(const n2b_model *model, const uint32_t *source
 static n2b_status search_rows(const n2b_model *model, const uint32_t *sources, size_t count, result_rows rows,
                               uint32_t *memory, uint32_t size) {
     /* A link head's time goes on paths, which gain nothing from sharing a pass over the codes. */
-    const uint32_t together = reads_links(model) || rows.k > size / 2 / sizeof(n2b_hit) / SEARCHES_AT_ONCE ? 1 : SEARCHES_AT_ONCE;
+    const uint32_t together =
+        reads_links(model) || rows.k > size / 2 / sizeof(n2b_hit) / SEARCHES_AT_ONCE ? 1 : SEARCHES_AT_ONCE;
     n2b_status status = N2B_OK;
     while (count && status == N2B_OK) {
         uint32_t batch = count < together ? (uint32_t)count : together;
@@ -93,6 +97,27 @@ PUBLIC n2b_status n2b_top_k_many(const n2b_model *model, const uint32_t *sources
     uint32_t memory[STACK_MEMORY / 4];
     const result_rows rows = {nodes, logits, k};
     return search_rows(model, sources, count, rows, memory, sizeof memory);
+}
+
+PUBLIC n2b_status n2b_logits(const n2b_model *model, const int64_t *sources, const int64_t *targets, size_t count,
+                             uint32_t *logits) {
+    enum { AT_ONCE = 1024 };
+    uint32_t from[AT_ONCE], to[AT_ONCE], batch, pair;
+    int32_t scores[AT_ONCE];
+    for (; count; count -= batch, sources += batch, targets += batch) {
+        uint64_t all_bits = 0;
+        n2b_status status;
+        batch = count < AT_ONCE ? (uint32_t)count : (uint32_t)AT_ONCE;
+        for (pair = 0; pair < batch; pair++) {
+            from[pair] = (uint32_t)sources[pair];
+            to[pair] = (uint32_t)targets[pair];
+            all_bits |= (uint64_t)(sources[pair] | targets[pair]);
+        }
+        status = all_bits >> 32 ? N2B_BAD_INDEX : n2b_score_pairs(model, from, to, batch, scores);
+        if (status != N2B_OK) return status;
+        for (pair = 0; pair < batch; pair++) *logits++ = float_bits(scores[pair], model->shift);
+    }
+    return N2B_OK;
 }
 
 PUBLIC n2b_status n2b_explain_many(const n2b_model *model, const uint32_t *sources, const uint32_t *targets,

@@ -16,5 +16,6 @@ PUBLIC n2b_status n2b_classify(const n2b_model *model, uint32_t node, int32_t *s
 }
 
 PUBLIC n2b_status n2b_class_name(const n2b_model *model, uint32_t index, char *out, size_t capacity) {
-    return outcome(model, index < model->classes ? copy_record(model, CLASS_NAMES, index, out, capacity) : N2B_BAD_INDEX);
+    return outcome(model,
+                   index < model->classes ? copy_record(model, CLASS_NAMES, index, out, capacity) : N2B_BAD_INDEX);
 }

@@ -23,7 +23,8 @@ NOINLINE n2b_status explain(const n2b_model *model, const n2b_source *source, ui
         reasons->shared += sums.shared;
         worth = worth_of(&sums);
         if (worth <= worths[rank] || neighbour(own) == target) continue;
-        for (; rank && worth > worths[rank - 1]; rank--) worths[rank] = worths[rank - 1], reasons->via[rank] = reasons->via[rank - 1];
+        for (; rank && worth > worths[rank - 1]; rank--)
+            worths[rank] = worths[rank - 1], reasons->via[rank] = reasons->via[rank - 1];
         worths[rank] = worth;
         reasons->via[rank] = neighbour(own);
         reasons->count += reasons->count < MOST_REASONS;

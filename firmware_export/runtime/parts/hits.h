@@ -4,11 +4,17 @@
 #define NO_KEY (-0x1008000L)
 
 /* Hits are ordered by score, and then by lower index. */
-INLINE uint64_t standing(int32_t score, uint32_t node) { return (uint64_t)((uint32_t)score ^ 0x80000000u) << 32 | (uint32_t)~node; }
+INLINE uint64_t standing(int32_t score, uint32_t node) {
+    return (uint64_t)((uint32_t)score ^ 0x80000000u) << 32 | (uint32_t)~node;
+}
 
-INLINE int is_worse(int32_t score, uint32_t node, const n2b_hit *other) { return standing(score, node) < standing(other->score, other->node); }
+INLINE int is_worse(int32_t score, uint32_t node, const n2b_hit *other) {
+    return standing(score, node) < standing(other->score, other->node);
+}
 
-INLINE int is_better(int32_t score, uint32_t node, const n2b_hit *other) { return standing(score, node) > standing(other->score, other->node); }
+INLINE int is_better(int32_t score, uint32_t node, const n2b_hit *other) {
+    return standing(score, node) > standing(other->score, other->node);
+}
 
 /* Field by field, since copying a struct may call memcpy. */
 INLINE void set_hit(n2b_hit *hit, int32_t score, uint32_t node) {

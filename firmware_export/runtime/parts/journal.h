@@ -42,13 +42,15 @@ static uint32_t entry_bits(const uint8_t *entry, uint32_t first, uint32_t count)
 }
 
 /* Returns how many bytes of the header are there; a power cut may have left only some. */
-static n2b_status begin_log(log_reader *reader, const n2b_model *model, const void *log, uint32_t size, uint32_t *header) {
+static n2b_status begin_log(log_reader *reader, const n2b_model *model, const void *log, uint32_t size,
+                            uint32_t *header) {
     uint32_t at;
     reader->log = (const uint8_t *)log;
     reader->size = size;
     reader->at = LOG_HEADER_SIZE;
     reader->nodes = model->stored_nodes;
-    for (*header = 0; *header < smaller(size, LOG_HEADER_SIZE) && reader->log[*header] == header_byte(model, *header);) ++*header;
+    for (*header = 0; *header < smaller(size, LOG_HEADER_SIZE) && reader->log[*header] == header_byte(model, *header);)
+        ++*header;
     for (at = *header; *header < LOG_HEADER_SIZE && at <= LOG_HEADER_SIZE; at++)
         if (!is_erased(log_byte(reader, at))) return *header < 4 ? N2B_NOT_A_MODEL : N2B_WRONG_BASE;
     return N2B_OK;
@@ -63,7 +65,8 @@ static uint32_t read_entry(log_reader *reader) {
     reader->at += size + reader->name_length + 1;
     if (reader->at > reader->size) return reader->kind = SPOILED_ENTRY;
     reader->name = (const char *)reader->log + start + size;
-    if (reader->log[reader->at - 1] != check_byte(reader->nodes, reader->log + start, size, reader->name, reader->name_length))
+    if (reader->log[reader->at - 1] !=
+        check_byte(reader->nodes, reader->log + start, size, reader->name, reader->name_length))
         return reader->kind = SPOILED_ENTRY;
     if (reader->kind == NODE_ENTRY) {
         reader->side = first >> NODE_SIDE_BIT & 1;
@@ -77,18 +80,21 @@ static uint32_t read_entry(log_reader *reader) {
 }
 
 static int write_log(n2b_journal *journal, const void *bytes, uint32_t size) {
-    if (size && !journal->failed) journal->failed = journal->write(journal->context, journal->written, bytes, size) != 0;
+    if (size && !journal->failed)
+        journal->failed = journal->write(journal->context, journal->written, bytes, size) != 0;
     journal->written += size;
     return !journal->failed;
 }
 
 /* `entry` has room for a check after its `size` bytes. */
-NOINLINE n2b_status append(n2b_journal *journal, uint8_t *entry, uint32_t size, const char *name, uint32_t name_length) {
+NOINLINE n2b_status append(n2b_journal *journal, uint8_t *entry, uint32_t size, const char *name,
+                           uint32_t name_length) {
     const uint32_t start = larger(journal->used, LOG_HEADER_SIZE), end = start + size + name_length + 1;
     if (!journal->write) return N2B_OK;
     if (end > journal->capacity || end < start) return N2B_FULL;
     while (journal->written < start) { /* the header, or what a power cut left off a spoiled entry */
-        uint8_t byte = (uint8_t)(journal->written < LOG_HEADER_SIZE ? header_byte(journal->model, journal->written) : 0);
+        uint8_t byte =
+            (uint8_t)(journal->written < LOG_HEADER_SIZE ? header_byte(journal->model, journal->written) : 0);
         write_log(journal, &byte, 1);
     }
     entry[size] = check_byte(journal->model->nodes, entry, size, name, name_length);
@@ -107,7 +113,9 @@ static n2b_status append_link(n2b_journal *journal, uint32_t kind, uint32_t sour
     uint8_t entry[MOST_LINK_BYTES + 2];
     uint32_t bit;
     for (bit = 0; bit < 8 * size; bit++) {
-        uint32_t value = bit < 2 ? kind >> bit : bit < 2 + bits ? source >> (bit - 2) : target >> smaller(bit - 2 - bits, 31);
+        uint32_t value = bit < 2          ? kind >> bit
+                         : bit < 2 + bits ? source >> (bit - 2)
+                                          : target >> smaller(bit - 2 - bits, 31);
         entry[bit / 8] = (uint8_t)((bit % 8 ? entry[bit / 8] : 0) | (value & 1) << bit % 8);
     }
     return append(journal, entry, size, NULL, 0);
@@ -143,7 +151,8 @@ static n2b_status change_link(n2b_journal *journal, uint32_t kind, uint32_t sour
     return learned_entry(journal);
 }
 
-static n2b_status add_node(n2b_journal *journal, const char *name, size_t length, uint32_t side, int is_logged, uint32_t *node) {
+static n2b_status add_node(n2b_journal *journal, const char *name, size_t length, uint32_t side, int is_logged,
+                           uint32_t *node) {
     const n2b_model *model = journal->model;
     n2b_status status = check_journal(journal);
     uint8_t entry[3];
@@ -172,7 +181,8 @@ static n2b_status replay(n2b_journal *journal) {
     n2b_status status = begin_log(&reader, journal->model, journal->log, journal->log_size, &journal->written);
     while (status == N2B_OK && read_entry(&reader) != END_OF_LOG) {
         if (reader.kind == SPOILED_ENTRY) journal->skipped++;
-        else if (reader.kind == NODE_ENTRY) status = add_node(journal, reader.name, reader.name_length, reader.side, 1, &node);
+        else if (reader.kind == NODE_ENTRY)
+            status = add_node(journal, reader.name, reader.name_length, reader.side, 1, &node);
         else status = change_link(journal, reader.kind, reader.source, reader.target, 1);
         if (status == N2B_OK && reader.nodes != journal->model->nodes) status = N2B_DAMAGED;
         journal->used = reader.at;
@@ -188,7 +198,8 @@ PUBLIC n2b_status n2b_journal_open(n2b_journal *journal, n2b_model *model) {
     journal->used = journal->entries = journal->skipped = journal->failed = 0;
     model->journal = NULL;
     model->nodes = model->stored_nodes;
-    if (!model->nodes || (journal->log_size && !journal->log) || journal->log_size > 0x7FFFFFFFu) return N2B_BAD_ARGUMENT;
+    if (!model->nodes || (journal->log_size && !journal->log) || journal->log_size > 0x7FFFFFFFu)
+        return N2B_BAD_ARGUMENT;
     if ((uintptr_t)journal->memory % 4) return N2B_MISALIGNED;
     if (!clear_memory(journal)) return N2B_SMALL_BUFFER;
     model->journal = journal;

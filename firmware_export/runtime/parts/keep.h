@@ -2,9 +2,9 @@
  * By the codes alone, the best go straight into the caller's hits. For a link head they go into a pool in the search's
  * memory, which is laid out as: the shortlist so far (as links), the pool, and room to work in. */
 
-enum { BY_CODES, BY_LINKS, ALIKE };                         /* goals */
+enum { BY_CODES, BY_LINKS, ALIKE };                          /* goals */
 enum { CODES_LIST, TWO_STEP_LIST, RETURN_LIST, LISTS_DONE }; /* what the shortlist is being filled from */
-enum {                                                      /* phases */
+enum {                                                       /* phases */
        STARTING,
        NEAR_BLOCKS, /* the source's own block and the next, whose likely targets raise the bar early */
        EARLIER_BLOCKS,
@@ -21,9 +21,13 @@ enum {                                                      /* phases */
 
 INLINE int has_memory(const n2b_search *search) { return search->memory && search->memory_size > sizeof search->spare; }
 
-INLINE uint32_t *shortlist_of(n2b_search *search) { return has_memory(search) ? (uint32_t *)search->memory : search->spare; }
+INLINE uint32_t *shortlist_of(n2b_search *search) {
+    return has_memory(search) ? (uint32_t *)search->memory : search->spare;
+}
 
-INLINE n2b_hit *pool_of(n2b_search *search) { return (n2b_hit *)(void *)(shortlist_of(search) + search->shortlist.listed); }
+INLINE n2b_hit *pool_of(n2b_search *search) {
+    return (n2b_hit *)(void *)(shortlist_of(search) + search->shortlist.listed);
+}
 
 /* The bytes after the shortlist. */
 HOT uint32_t room_left(const n2b_search *search) {
@@ -66,8 +70,10 @@ NOINLINE int is_filtered(const n2b_search *search, uint32_t node) {
     if (newcomer && contains(newcomer->neighbours, newcomer->neighbour_count, node, 0)) return 1;
     if (!filter) return 0;
     if (search->phase == CANDIDATES) {
-        if (!search->candidates_ascend && contains(filter->candidates, search->candidate, node, 0)) return 1; /* a repeat */
-    } else if (filter->candidates && !contains(filter->candidates, filter->candidate_count, node, search->candidates_ascend))
+        if (!search->candidates_ascend && contains(filter->candidates, search->candidate, node, 0))
+            return 1; /* a repeat */
+    } else if (filter->candidates &&
+               !contains(filter->candidates, filter->candidate_count, node, search->candidates_ascend))
         return 1;
     return contains(filter->blocked, filter->blocked_count, node, search->blocked_ascend);
 }

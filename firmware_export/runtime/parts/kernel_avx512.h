@@ -5,7 +5,9 @@
 #define AVX512_WARNINGS_OFF
 #define AVX512_WARNINGS_ON
 #else /* as C++, GCC 12 warns about its own intrinsics */
-#define AVX512_WARNINGS_OFF _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#define AVX512_WARNINGS_OFF                                                                                            \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"")                               \
+        _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
 #define AVX512_WARNINGS_ON _Pragma("GCC diagnostic pop")
 #endif
 AVX512_WARNINGS_OFF

@@ -43,7 +43,8 @@ INLINE const uint8_t *first_in_reach(const n2b_probe *probe, const code_word *co
 }
 
 /* A constant width gets a loop of its own; wider codes have no bound. */
-NOINLINE const uint8_t *skip_out_of_reach(const n2b_probe *probe, const code_word *code, const uint8_t *biases, const uint8_t *end) {
+NOINLINE const uint8_t *skip_out_of_reach(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
+                                          const uint8_t *end) {
     if (probe->words == 4) return first_in_reach(probe, code, biases, end, 4);
     if (probe->words == 2) return first_in_reach(probe, code, biases, end, 2);
     if (probe->words == 1) return first_in_reach(probe, code, biases, end, 1);
@@ -57,7 +58,9 @@ static uint32_t scan_portable(const n2b_probe *probe, const uint8_t *codes, cons
         end = node + BLOCK;
         do {
             int32_t distance;
-            node = (uint32_t)(skip_out_of_reach(probe, as_words(codes) + node * probe->words, biases + node, biases + end) - biases);
+            node = (uint32_t)(skip_out_of_reach(probe, as_words(codes) + node * probe->words, biases + node,
+                                                biases + end) -
+                              biases);
             if (node == end) break;
             distance = (int32_t)distance_portable(codes + node * probe->words * 4, probe->code, probe->words);
             if (probe->bias_weight * biases[node] - probe->weight * distance >= probe->floor)

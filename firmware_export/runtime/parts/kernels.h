@@ -11,8 +11,10 @@ static uint32_t fastest_kernel(void) {
     unsigned a, b, c, d, saved;
     if (!__get_cpuid(1, &a, &b, &c, &d) || (c & basics) != basics) return PORTABLE_KERNEL;
     __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
-    if ((saved & SAVES_AVX) != SAVES_AVX || !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2)) return PORTABLE_KERNEL;
-    return (saved & SAVES_AVX512) == SAVES_AVX512 && (b & wide) == wide && c & bit_AVX512VPOPCNTDQ ? AVX512_KERNEL : AVX2_KERNEL;
+    if ((saved & SAVES_AVX) != SAVES_AVX || !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2))
+        return PORTABLE_KERNEL;
+    return (saved & SAVES_AVX512) == SAVES_AVX512 && (b & wide) == wide && c & bit_AVX512VPOPCNTDQ ? AVX512_KERNEL
+                                                                                                   : AVX2_KERNEL;
 }
 
 INLINE int can_run(uint32_t kernel) { return kernel != NEON_KERNEL && kernel <= fastest_kernel(); }

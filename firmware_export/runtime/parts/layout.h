@@ -91,6 +91,10 @@ HOT uint32_t level_of_degree(uint32_t degree) {
     return smaller(8 * dropped + (degree >> dropped), TOP_LEVEL);
 }
 
-INLINE uint32_t dropped_bits(uint32_t level) { return level == TOP_LEVEL ? (uint32_t)TOP_LEVEL_BITS : larger(level / 8, 1) - 1; }
+INLINE uint32_t dropped_bits(uint32_t level) {
+    return level == TOP_LEVEL ? (uint32_t)TOP_LEVEL_BITS : larger(level / 8, 1) - 1;
+}
 
-INLINE uint32_t least_degree(uint32_t level) { return (level - 8 * (larger(level / 8, 1) - 1)) << (larger(level / 8, 1) - 1); }
+INLINE uint32_t least_degree(uint32_t level) {
+    return (level - 8 * (larger(level / 8, 1) - 1)) << (larger(level / 8, 1) - 1);
+}

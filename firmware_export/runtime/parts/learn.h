@@ -4,7 +4,9 @@ enum { LINK_MEMORY = 2 * (sizeof(topic) + sizeof(lesson)) }; /* the most that on
 
 INLINE uint32_t name_memory(uint32_t length) { return (uint32_t)sizeof(topic) + (length + 3) / 4 * 4; }
 
-INLINE int has_room(const n2b_journal *journal, uint32_t size) { return size <= journal->memory_size - journal->unused; }
+INLINE int has_room(const n2b_journal *journal, uint32_t size) {
+    return size <= journal->memory_size - journal->unused;
+}
 
 INLINE uint32_t allot(n2b_journal *journal, uint32_t size) { return (journal->unused += size) - size; }
 
@@ -13,7 +15,8 @@ static int clear_memory(n2b_journal *journal) {
     const uint32_t nodes = (journal->most_nodes + BLOCK - 1) / BLOCK * BLOCK, code = code_size(journal->model);
     uint32_t word, block;
     if (!journal->memory || journal->memory_size < 64 || journal->most_nodes > MAX_NODES) return 0;
-    journal->bucket_mask = low_bits(smaller(highest_bit(journal->memory_size / 64), 24)); /* a sixteenth of it at most */
+    journal->bucket_mask =
+        low_bits(smaller(highest_bit(journal->memory_size / 64), 24)); /* a sixteenth of it at most */
     journal->unused = journal->codes = 4 * (journal->bucket_mask + 1);
     for (block = 0; block < nodes; block += BLOCK) { /* a block at a time, so that no product overflows */
         if (!has_room(journal, BLOCK * (code + 1 + (uint32_t)sizeof(learned_node)))) return 0;
@@ -61,7 +64,8 @@ static void follow_links(const n2b_model *model, uint32_t node) {
     level = level_of(model, node);
     learned(model, node)->degree = (uint32_t)topic_of(model->journal, node)->gain;
     *learned_bias(model, node) = (uint8_t)node_byte(model, node, BIAS_BYTE);
-    if (level_of(model, node) != level && !is_blank(model, node)) derive_code(model, &source, learned_code(model, node));
+    if (level_of(model, node) != level && !is_blank(model, node))
+        derive_code(model, &source, learned_code(model, node));
 }
 
 /* The directions that a link will have once one from the source is added or removed. */

@@ -26,7 +26,9 @@ INLINE uint32_t *bucket_of(const n2b_journal *journal, uint32_t key) {
     return (uint32_t *)journal->memory + (key * PRIME_1 >> 8 & journal->bucket_mask);
 }
 
-INLINE lesson *lesson_at(const n2b_model *model, uint32_t offset) { return (lesson *)journal_at(model->journal, offset); }
+INLINE lesson *lesson_at(const n2b_model *model, uint32_t offset) {
+    return (lesson *)journal_at(model->journal, offset);
+}
 
 /* The first topic with this key, from `offset` on, or NULL. */
 HOT topic *topic_from(const n2b_journal *journal, uint32_t offset, uint32_t key) {
@@ -47,7 +49,8 @@ INLINE learned_node *learned(const n2b_model *model, uint32_t node) {
 }
 
 INLINE uint8_t *learned_code(const n2b_model *model, uint32_t node) {
-    return (uint8_t *)journal_at(model->journal, model->journal->codes + (node - model->stored_nodes) * code_size(model));
+    return (uint8_t *)journal_at(model->journal,
+                                 model->journal->codes + (node - model->stored_nodes) * code_size(model));
 }
 
 INLINE uint8_t *learned_bias(const n2b_model *model, uint32_t node) {

@@ -24,7 +24,8 @@ HOT void describe_end(const n2b_model *model, const n2b_source *end, uint32_t de
     *inputs++ = log_input(degree, 0);
     *inputs++ = (int16_t)source_byte(model, end, BIAS_BYTE);
     if (is_directed(model)) *inputs++ = (int16_t)source_byte(model, end, SOURCE_BIAS_BYTE);
-    for (trait = 0; trait < model->traits; trait++) *inputs++ = (int16_t)source_byte(model, end, FIRST_TRAIT_BYTE + trait);
+    for (trait = 0; trait < model->traits; trait++)
+        *inputs++ = (int16_t)source_byte(model, end, FIRST_TRAIT_BYTE + trait);
 }
 
 /* So that an undirected pair scores the same from either end, the left side or else the lesser end goes first. */
@@ -32,7 +33,8 @@ INLINE void order_ends(const n2b_model *model, const n2b_source *source, int16_t
     uint32_t count = end_inputs(model), place = 0;
     int16_t *second = first + count;
     while (place + 1 < count && first[place] == second[place]) place++;
-    if (model->parts & N2B_IS_BIPARTITE ? source_side(model, source) == N2B_LEFT : first[place] <= second[place]) return;
+    if (model->parts & N2B_IS_BIPARTITE ? source_side(model, source) == N2B_LEFT : first[place] <= second[place])
+        return;
     for (place = 0; place < count; place++) {
         int16_t held = first[place];
         first[place] = second[place];
@@ -41,10 +43,12 @@ INLINE void order_ends(const n2b_model *model, const n2b_source *source, int16_t
 }
 
 /* `link` leads from the source to the target, with the directions in which they are linked already. */
-HOT void describe_pair(const n2b_model *model, const n2b_source *source, uint32_t degree, uint32_t link, const paths *sums, int16_t *inputs) {
+HOT void describe_pair(const n2b_model *model, const n2b_source *source, uint32_t degree, uint32_t link,
+                       const paths *sums, int16_t *inputs) {
     enum { TWO_FLOOR = 4, ROOT_FLOOR = 11, INVERSE_FLOOR = 8 }; /* sums well below these tell nothing */
     const n2b_source target = source_of(neighbour(link), NULL);
-    *inputs++ = (int16_t)((model->bits - (uint32_t)differing_bits(model, source, target.node)) * 512 >> highest_bit(model->bits));
+    *inputs++ = (int16_t)((model->bits - (uint32_t)differing_bits(model, source, target.node)) * 512 >>
+                          highest_bit(model->bits));
     *inputs++ = log_input(sums->shared, 0);
     *inputs++ = log_input(sums->two, TWO_FLOOR);
     *inputs++ = log_input(sums->root, ROOT_FLOOR);
@@ -64,14 +68,16 @@ INLINE uint32_t row_sum(const n2b_model *model, uint32_t at, uint32_t stride, co
     uint32_t sum = word_at(model, at), place; /* unsigned: no file can make it overflow */
     for (place = 0; place < count; place += 2) {
         uint32_t weights = word_at(model, at += stride);
-        sum += (uint32_t)((int32_t)(int16_t)weights * inputs[place]) + (uint32_t)((int32_t)(int16_t)(weights >> 16) * inputs[place + 1]);
+        sum += (uint32_t)((int32_t)(int16_t)weights * inputs[place]) +
+               (uint32_t)((int32_t)(int16_t)(weights >> 16) * inputs[place + 1]);
     }
     return sum;
 }
 
 #if defined(N2B_X86) && !N2B_SMALL
 /* The units' part of the total, eight rows at a time. `columns` starts at the first unit's intercept. */
-AVX2 static uint32_t units_avx2(const uint8_t *columns, uint32_t adding, uint32_t units, const int16_t *inputs, uint32_t count) {
+AVX2 static uint32_t units_avx2(const uint8_t *columns, uint32_t adding, uint32_t units, const int16_t *inputs,
+                                uint32_t count) {
     __m256i total = _mm256_setzero_si256(), numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     __m128i half;
     uint32_t unit, place;
@@ -79,11 +85,13 @@ AVX2 static uint32_t units_avx2(const uint8_t *columns, uint32_t adding, uint32_
         const uint8_t *column = columns + 4 * unit;
         __m256i sums = avx2_load(column), signs = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)adding), numbers);
         for (place = 0; place < count; place += 2) {
-            __m256i pair = _mm256_set1_epi32((int)((uint16_t)inputs[place] | (uint32_t)(uint16_t)inputs[place + 1] << 16));
+            __m256i pair =
+                _mm256_set1_epi32((int)((uint16_t)inputs[place] | (uint32_t)(uint16_t)inputs[place + 1] << 16));
             sums = _mm256_add_epi32(sums, _mm256_madd_epi16(avx2_load(column += 4 * (units + 1)), pair));
         }
         /* 1 for a unit that adds, -1 for one that subtracts, and 0 past the last. */
-        signs = _mm256_sub_epi32(_mm256_cmpgt_epi32(_mm256_set1_epi32((int)units), numbers), _mm256_add_epi32(signs, signs));
+        signs = _mm256_sub_epi32(_mm256_cmpgt_epi32(_mm256_set1_epi32((int)units), numbers),
+                                 _mm256_add_epi32(signs, signs));
         total = _mm256_add_epi32(total, _mm256_sign_epi32(_mm256_max_epi32(sums, _mm256_setzero_si256()), signs));
     }
     half = _mm_add_epi32(_mm256_castsi256_si128(total), _mm256_extracti128_si256(total, 1));
@@ -94,7 +102,8 @@ AVX2 static uint32_t units_avx2(const uint8_t *columns, uint32_t adding, uint32_
 
 /* `inputs` has a zero after its last. */
 HOT int32_t head_score(const n2b_model *model, const int16_t *inputs) {
-    const uint32_t head = model->section[LINK_HEADS], count = input_count(model), limit = (uint32_t)MAX_LOGITS << HEAD_FRACTION;
+    const uint32_t head = model->section[LINK_HEADS], count = input_count(model),
+                   limit = (uint32_t)MAX_LOGITS << HEAD_FRACTION;
     const uint32_t adding = smaller(byte_at(model, head + LINK_HEAD_ADDING), MAX_UNITS);
     const uint32_t units = smaller(adding + byte_at(model, head + LINK_HEAD_SUBTRACTING), MAX_UNITS);
     const uint32_t rows = head + LINK_HEAD_ROWS, stride = 4 * (units + 1);
@@ -112,7 +121,8 @@ HOT int32_t head_score(const n2b_model *model, const int16_t *inputs) {
     return (int32_t)(total >> (HEAD_FRACTION - model->shift)) - ((int32_t)MAX_LOGITS << model->shift);
 }
 
-NOINLINE int32_t score_paths(const n2b_model *model, const n2b_source *source, uint32_t degree, uint32_t link, const paths *sums) {
+NOINLINE int32_t score_paths(const n2b_model *model, const n2b_source *source, uint32_t degree, uint32_t link,
+                             const paths *sums) {
     int16_t inputs[MAX_INPUTS + 1];
     inputs[input_count(model)] = 0;
     describe_pair(model, source, degree, link, sums, inputs);
@@ -121,5 +131,6 @@ NOINLINE int32_t score_paths(const n2b_model *model, const n2b_source *source, u
 
 /* The link from a source to a target, with the one direction that the head is told of. */
 INLINE uint32_t link_to(const n2b_model *model, const n2b_source *source, uint32_t target) {
-    return target << 2 | (is_directed(model) && !source->newcomer ? directions_between(model, source->node, target) & LINKS_IN : 0);
+    return target << 2 |
+           (is_directed(model) && !source->newcomer ? directions_between(model, source->node, target) & LINKS_IN : 0);
 }

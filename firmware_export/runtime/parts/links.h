@@ -13,7 +13,8 @@ INLINE uint32_t chunk_links(uint32_t left) { return (left - 1) % CHUNK + 1; }
 
 INLINE uint32_t width_class(uint32_t degree) { return smaller(highest_bit(degree | 1), WIDTH_CLASSES - 1); }
 
-/* An entry of the index is an offset, the lengths of all but the last of its lists, and the log of the lengths' unit. */
+/* An entry of the index is an offset, the lengths of all but the last of its lists, and the log of the lengths' unit.
+ */
 INLINE uint32_t list_start(const n2b_model *model, uint32_t node) {
     uint32_t entry = model->section[LINK_INDEX] + node / RECORD_GROUP * INDEX_ENTRY, before = node % RECORD_GROUP;
     uint32_t word, lengths = 0, sums = 0;

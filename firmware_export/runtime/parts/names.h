@@ -35,7 +35,8 @@ static uint64_t as_number(const char *name, size_t length) {
 }
 
 INLINE uint64_t number_of(const n2b_model *model, uint32_t node) {
-    return field_at(model, NAMES, node, model->number_bits, 0) | (uint64_t)field_at(model, NAMES, node, model->number_bits, 32) << 32;
+    return field_at(model, NAMES, node, model->number_bits, 0) |
+           (uint64_t)field_at(model, NAMES, node, model->number_bits, 32) << 32;
 }
 
 static int has_text(const n2b_model *model, uint32_t node, const char *name, size_t length) {
@@ -47,13 +48,15 @@ static int has_text(const n2b_model *model, uint32_t node, const char *name, siz
 }
 
 static uint32_t find_stored(const n2b_model *model, const char *name, size_t length, uint32_t side) {
-    uint32_t seed = word_at(model, AT_NAME_SEED), slot = scale(hash_name(name, length, seed), word_at(model, AT_NAME_SLOTS));
+    uint32_t seed = word_at(model, AT_NAME_SEED),
+             slot = scale(hash_name(name, length, seed), word_at(model, AT_NAME_SLOTS));
     uint64_t mark = model->parts & N2B_HAS_NAME_HASHES ? hash_name(name, length, ~seed) : as_number(name, length);
     for (;; slot++) {
         uint32_t node = field_at(model, NAME_TABLE, slot, model->slot_bits, 0) - 1;
         int matches;
         if (node >= model->stored_nodes) return N2B_NO_NODE;
-        if (model->parts & N2B_HAS_NAME_HASHES) matches = word_at(model, model->section[NAME_HASHES] + 4 * node) == mark;
+        if (model->parts & N2B_HAS_NAME_HASHES)
+            matches = word_at(model, model->section[NAME_HASHES] + 4 * node) == mark;
         else if (model->parts & N2B_HAS_NUMBER_NAMES) matches = number_of(model, node) == mark;
         else matches = has_text(model, node, name, length);
         if (matches && (!(model->parts & N2B_SIDES_SHARE_NAMES) || side_of(model, node) == side)) return node;

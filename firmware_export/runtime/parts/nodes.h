@@ -1,10 +1,15 @@
 /* ---- What is known of each node, stored or learned ---- */
 
-enum { BIAS_BYTE, SOURCE_BIAS_BYTE, FIRST_TRAIT_BYTE }; /* a node's bytes, as a row of the newcomers' section has them */
+enum {
+    BIAS_BYTE,
+    SOURCE_BIAS_BYTE,
+    FIRST_TRAIT_BYTE
+}; /* a node's bytes, as a row of the newcomers' section has them */
 
 HOT const uint8_t *code_of(const n2b_model *model, unsigned which, uint32_t node) {
     uint32_t offset = model->section[CODES] + node * code_size(model);
-    return LIKELY(node < model->stored_nodes) ? view(model, which, offset, offset + code_size(model)) : learned_code(model, node);
+    return LIKELY(node < model->stored_nodes) ? view(model, which, offset, offset + code_size(model))
+                                              : learned_code(model, node);
 }
 
 /* One byte of the typical node with this many links. */
@@ -91,7 +96,8 @@ INLINE const uint8_t *source_code(const n2b_model *model, const n2b_source *sour
 
 HOT uint32_t source_byte(const n2b_model *model, const n2b_source *source, uint32_t which) {
     if (!source->newcomer) return node_byte(model, source->node, which);
-    return which == SOURCE_BIAS_BYTE ? source->newcomer->bias : typical_byte(model, source->newcomer->neighbour_count, which);
+    return which == SOURCE_BIAS_BYTE ? source->newcomer->bias
+                                     : typical_byte(model, source->newcomer->neighbour_count, which);
 }
 
 INLINE uint32_t source_side(const n2b_model *model, const n2b_source *source) {

@@ -39,7 +39,8 @@ static void pack_link(n2b_packer *packer, uint32_t link) {
     if (--packer->left % CHUNK) return;
     pack_bits(packer, packer->tags, 2 * packer->held);
     if (packer->is_directed) pack_bits(packer, packer->directions, 2 * packer->held);
-    for (place = 0; place < packer->held; place++) pack_bits(packer, packer->gaps[place], tag_width(packer, packer->tags >> 2 * place));
+    for (place = 0; place < packer->held; place++)
+        pack_bits(packer, packer->gaps[place], tag_width(packer, packer->tags >> 2 * place));
     packer->held = packer->tags = packer->directions = 0;
     if (!packer->left) pack_bits(packer, 0, (8 - packer->bit_count) % 8);
 }

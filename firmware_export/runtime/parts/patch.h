@@ -127,7 +127,9 @@ static uint32_t take_number(n2b_patch *patch, uint32_t number) {
     case DELETE_COUNT: patch->base_at += number; return INSERT_COUNT;
     case INSERT_COUNT: patch->literals = number; return number ? LITERALS : OPERATION;
     case LIST_NODE: patch->node += number; return LIST_ADDITIONS;
-    case LIST_ADDITIONS: patch->additions = number / 2; return number % 2 ? (uint32_t)LIST_DROPS : begin_relisting(patch, 0);
+    case LIST_ADDITIONS:
+        patch->additions = number / 2;
+        return number % 2 ? (uint32_t)LIST_DROPS : begin_relisting(patch, 0);
     case LIST_DROPS: return begin_relisting(patch, number);
     case LIST_EDIT:
         keep_links(patch, number / 2);
@@ -135,7 +137,8 @@ static uint32_t take_number(n2b_patch *patch, uint32_t number) {
         next_stored(&patch->links, patch->base);
         return after_edit(patch);
     case ADDED_LINK:
-        pack_link(&patch->packer, ((patch->packer.previous + 1) << 2) + (is_directed(patch->base) ? number : number << 2));
+        pack_link(&patch->packer,
+                  ((patch->packer.previous + 1) << 2) + (is_directed(patch->base) ? number : number << 2));
         return after_edit(patch);
     default: return take_operation(patch, number);
     }

@@ -34,13 +34,15 @@ HOT void spread(const path_table *window, middle_node *middle, uint32_t directed
     const uint8_t *levels = model->in_place ? model->bytes + model->section[DEGREES] : NULL;
     const uint32_t start = window->start, in_place = levels ? model->stored_nodes : 0, hub_level = model->hub_level;
     const uint32_t words = 2 + directed, inward = middle->own & window->out ? reversed(window->out) : 0;
-    const uint32_t root = weight_of(model, neighbour(middle->own))->root, inverse = weight_of(model, neighbour(middle->own))->inverse;
+    const uint32_t root = weight_of(model, neighbour(middle->own))->root,
+                   inverse = weight_of(model, neighbour(middle->own))->inverse;
     uint32_t taken[TAKEN], *RESTRICT table = window->table, count, place;
     skip_to_window(window, &middle->links, taken);
     while (neighbour(middle->links.link) < window->end)
         for (count = take_links(&middle->links, model, window->end, taken), place = 0; place < count; place++) {
             uint32_t node = neighbour(taken[place]), *entry = table + (size_t)(node - start) * words;
-            const path_weight *second = weight_at(LIKELY(node < in_place) ? levels[node] & TOP_LEVEL : level_of(model, node), hub_level);
+            const path_weight *second =
+                weight_at(LIKELY(node < in_place) ? levels[node] & TOP_LEVEL : level_of(model, node), hub_level);
             entry[ROOT_WORD] += 4 * root * second->root;
             entry[INVERSE_WORD] += inverse * second->inverse;
             if (directed) entry[ALONG_WORD] += taken[place] & inward ? root * second->root : 0;
@@ -73,15 +75,18 @@ HOT void gather(const path_table *window, far_end *far, uint32_t directed) {
 }
 
 /* The lowest index, from the window's end on, at which the middle nodes and the far ends may meet. */
-INLINE uint32_t next_meeting(const path_table *window, const middle_node *middles, uint32_t middle_count, const far_end *fars, uint32_t far_count) {
+INLINE uint32_t next_meeting(const path_table *window, const middle_node *middles, uint32_t middle_count,
+                             const far_end *fars, uint32_t far_count) {
     uint32_t near = NO_LINK, far = NO_LINK;
     for (; middle_count--; middles++)
-        near = smaller(smaller(near, middles->links.link), neighbour(middles->own) >= window->end ? middles->own : NO_LINK);
+        near = smaller(smaller(near, middles->links.link),
+                       neighbour(middles->own) >= window->end ? middles->own : NO_LINK);
     for (; far_count--; fars++) far = smaller(far, fars->links.link);
     return neighbour(larger(near, far));
 }
 
-NOINLINE void slide_table(path_table *window, uint32_t size, middle_node *middles, uint32_t middle_count, far_end *fars, uint32_t far_count) {
+NOINLINE void slide_table(path_table *window, uint32_t size, middle_node *middles, uint32_t middle_count, far_end *fars,
+                          uint32_t far_count) {
     const uint32_t directed = is_directed(window->model), nodes = window->model->nodes;
     uint32_t place;
     for (window->end = 0; (window->start = next_meeting(window, middles, middle_count, fars, far_count)) < nodes;) {
@@ -116,7 +121,8 @@ NOINLINE uint32_t table_paths(const n2b_model *model, const n2b_source *near, co
     uint32_t place, owned = 0, most_middles = own_begin(&links, model, near), middle_count, entries;
     count = smaller(count, size / 2 / sizeof *fars);
     size -= count * (uint32_t)sizeof *fars;
-    most_middles = larger(smaller(most_middles, size / 2 / 64), 1); /* 64 for sizeof *middles: a shift, not a division */
+    most_middles =
+        larger(smaller(most_middles, size / 2 / 64), 1); /* 64 for sizeof *middles: a shift, not a division */
     middles = (middle_node *)(void *)(fars + count);
     size -= most_middles * (uint32_t)sizeof *middles;
     entries = is_directed(model) ? size / 16 + size / 64 : size / 8;
@@ -133,8 +139,10 @@ NOINLINE uint32_t table_paths(const n2b_model *model, const n2b_source *near, co
         }
         if (!middle_count && owned) break;
         for (place = 0; place < count; place++)
-            work += fars[place].sums.degree = links_begin(&fars[place].links, model, neighbour(ends[place]), model->most_links);
-        slide_table(&window, smaller(entries, LEAST_WINDOW + WINDOW_PER_LINK * smaller(work, entries)), middles, middle_count, fars, count);
+            work += fars[place].sums.degree =
+                links_begin(&fars[place].links, model, neighbour(ends[place]), model->most_links);
+        slide_table(&window, smaller(entries, LEAST_WINDOW + WINDOW_PER_LINK * smaller(work, entries)), middles,
+                    middle_count, fars, count);
     } while (middle_count == most_middles);
     return count;
 }

@@ -8,7 +8,16 @@ typedef struct {
 } path_weight;
 
 /* By level, for the middle of the degrees that share it. The last is for hubs. */
-static const path_weight path_weights[] = {{512, 4096}, {512, 4096}, {362, 2048}, {296, 1365}, {256, 1024}, {229, 819}, {209, 683}, {194, 585}, {181, 512}, {171, 455}, {162, 410}, {154, 372}, {148, 341}, {142, 315}, {137, 293}, {132, 273}, {126, 248}, {119, 221}, {113, 200}, {108, 182}, {103, 167}, {99, 155}, {96, 144}, {93, 134}, {88, 122}, {84, 109}, {79, 99}, {76, 90}, {73, 83}, {70, 77}, {68, 71}, {65, 67}, {62, 61}, {59, 54}, {56, 49}, {54, 45}, {51, 41}, {49, 38}, {48, 35}, {46, 33}, {44, 30}, {42, 27}, {40, 24}, {38, 22}, {36, 21}, {35, 19}, {34, 18}, {33, 17}, {31, 15}, {29, 13}, {28, 12}, {27, 11}, {26, 10}, {25, 9}, {24, 9}, {23, 8}, {22, 8}, {21, 7}, {20, 6}, {19, 6}, {18, 5}, {17, 5}, {17, 4}, {16, 4}, {16, 4}, {15, 3}, {14, 3}, {13, 3}, {13, 3}, {12, 2}, {12, 2}, {11, 2}, {11, 2}, {10, 2}, {10, 2}, {9, 1}, {9, 1}, {9, 1}, {8, 1}, {8, 1}, {0, 0}};
+static const path_weight path_weights[] = {
+    {512, 4096}, {512, 4096}, {362, 2048}, {296, 1365}, {256, 1024}, {229, 819}, {209, 683}, {194, 585}, {181, 512},
+    {171, 455},  {162, 410},  {154, 372},  {148, 341},  {142, 315},  {137, 293}, {132, 273}, {126, 248}, {119, 221},
+    {113, 200},  {108, 182},  {103, 167},  {99, 155},   {96, 144},   {93, 134},  {88, 122},  {84, 109},  {79, 99},
+    {76, 90},    {73, 83},    {70, 77},    {68, 71},    {65, 67},    {62, 61},   {59, 54},   {56, 49},   {54, 45},
+    {51, 41},    {49, 38},    {48, 35},    {46, 33},    {44, 30},    {42, 27},   {40, 24},   {38, 22},   {36, 21},
+    {35, 19},    {34, 18},    {33, 17},    {31, 15},    {29, 13},    {28, 12},   {27, 11},   {26, 10},   {25, 9},
+    {24, 9},     {23, 8},     {22, 8},     {21, 7},     {20, 6},     {19, 6},    {18, 5},    {17, 5},    {17, 4},
+    {16, 4},     {16, 4},     {15, 3},     {14, 3},     {13, 3},     {13, 3},    {12, 2},    {12, 2},    {11, 2},
+    {11, 2},     {10, 2},     {10, 2},     {9, 1},      {9, 1},      {9, 1},     {8, 1},     {8, 1},     {0, 0}};
 enum { WEIGHED_LEVELS = sizeof path_weights / sizeof *path_weights - 1 };
 
 typedef struct {
@@ -52,7 +61,8 @@ NOINLINE void merge_paths(const n2b_model *model, uint32_t own, uint32_t far, ui
             const path_weight *second = weight_of(model, neighbour(last.link));
             sums->root += (uint32_t)first->root * second->root;
             sums->inverse += (uint32_t)first->inverse * second->inverse;
-            if (own & out && middle.link & last.link & reversed(out)) sums->along += (uint32_t)first->root * second->root;
+            if (own & out && middle.link & last.link & reversed(out))
+                sums->along += (uint32_t)first->root * second->root;
         } else if (middle.link == NO_LINK && neighbour(last.link) >= neighbour(own)) break;
     }
 }
@@ -62,6 +72,7 @@ NOINLINE uint32_t degree_of(const n2b_model *model, const n2b_source *source) {
     return own_begin(&links, model, source);
 }
 
+#if N2B_SMALL
 /* All the paths between two nodes, with no memory. */
 INLINE void walk_paths(const n2b_model *model, const n2b_source *near, uint32_t far, uint32_t out, paths *sums) {
     n2b_links links;
@@ -69,5 +80,7 @@ INLINE void walk_paths(const n2b_model *model, const n2b_source *near, uint32_t 
     clear_paths(sums);
     sums->degree = links_begin(&links, model, far, CHUNK);
     own_begin(&links, model, near);
-    for (place = 0; (own = own_next(&links, model, near, place)) != NO_LINK; place++) merge_paths(model, own, far, out, sums);
+    for (place = 0; (own = own_next(&links, model, near, place)) != NO_LINK; place++)
+        merge_paths(model, own, far, out, sums);
 }
+#endif

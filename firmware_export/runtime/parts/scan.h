@@ -7,13 +7,17 @@
 
 enum { NEAR = 3 }; /* blocks, from the source's own */
 
-INLINE int32_t bias_weight_of(const n2b_search *search) { return search->goal == ALIKE ? 0 : search->model->bias_weight; }
+INLINE int32_t bias_weight_of(const n2b_search *search) {
+    return search->goal == ALIKE ? 0 : search->model->bias_weight;
+}
 
 HOT int32_t key_of(const n2b_search *search, uint32_t node) {
     const n2b_model *model = search->model;
     uint32_t at = model->section[BIASES] + node;
-    int32_t bias = LIKELY(node < model->stored_nodes) ? *view(model, BIAS_WINDOW, at, at + 1) : *learned_bias(model, node);
-    return bias_weight_of(search) * bias - search->probe.weight * distance(model, search->probe.code, code_of(model, CODE_WINDOW, node));
+    int32_t bias =
+        LIKELY(node < model->stored_nodes) ? *view(model, BIAS_WINDOW, at, at + 1) : *learned_bias(model, node);
+    return bias_weight_of(search) * bias -
+           search->probe.weight * distance(model, search->probe.code, code_of(model, CODE_WINDOW, node));
 }
 
 /* A bit for each node of a block that the source's links rule out. Ascending blocks cost one pass over them in all. */
@@ -26,7 +30,8 @@ HOT uint32_t linked_in_block(n2b_search *search, uint32_t block) {
     if (block <= search->links_block) links_begin(links, search->model, search->source.node, NO_LINK);
     search->links_block = block;
     for (; neighbour(links->link) / BLOCK <= block; links_next(links, search->model))
-        mask |= (uint32_t)(neighbour(links->link) / BLOCK == block && links->link & directions) << neighbour(links->link) % BLOCK;
+        mask |= (uint32_t)(neighbour(links->link) / BLOCK == block && links->link & directions)
+                << neighbour(links->link) % BLOCK;
     return mask;
 }
 
@@ -44,7 +49,8 @@ NOINLINE void offer_block(n2b_search *search, uint32_t block, uint32_t mask) {
 NOINLINE void offer_node(n2b_search *search, uint32_t node) {
     const n2b_model *model = search->model;
     if (node < model->stored_nodes) offer_block(search, node / BLOCK, (uint32_t)1 << node % BLOCK);
-    else if (!is_blank(model, node) && side_of(model, node) == search->side && !(linked_in_block(search, node / BLOCK) >> node % BLOCK & 1))
+    else if (!is_blank(model, node) && side_of(model, node) == search->side &&
+             !(linked_in_block(search, node / BLOCK) >> node % BLOCK & 1))
         offer(search, key_of(search, node), node);
 }
 
@@ -68,7 +74,8 @@ HOT uint32_t next_hits(n2b_search *search, unsigned section, uint32_t first, uin
         *open ^= blocks << skipped;
         biases = view(model, BIAS_WINDOW, at, at + count);
         at = model->section[section] + node * code_size(model);
-        mask = scan(model, &search->probe, view(model, CODE_WINDOW, at, at + count * code_size(model)), biases, &blocks);
+        mask =
+            scan(model, &search->probe, view(model, CODE_WINDOW, at, at + count * code_size(model)), biases, &blocks);
         *open |= blocks << skipped;
         if (mask) return mask;
     }
@@ -113,7 +120,8 @@ NOINLINE void scan_learned_block(n2b_search *search) {
     search->probe.bias_weight = (uint8_t)bias_weight_of(search);
     search->probe.floor = search->bar.score;
     mask = scan(model, &search->probe, learned_code(model, first), learned_bias(model, first), &open);
-    for (mask &= low_bits(smaller(model->nodes - first, BLOCK)); mask; mask &= mask - 1) offer_node(search, first + lowest_bit(mask));
+    for (mask &= low_bits(smaller(model->nodes - first, BLOCK)); mask; mask &= mask - 1)
+        offer_node(search, first + lowest_bit(mask));
 }
 
 /* The source's block, or for a node without one its first neighbour's. */
@@ -149,10 +157,13 @@ INLINE int scan_candidates(n2b_search *search, uint32_t *nodes) {
 /* Goes on with the scan, and takes the nodes that it passes from `*nodes`, a multiple of 32. */
 NOINLINE int continue_scan(n2b_search *search, uint32_t *nodes) {
     const n2b_model *model = search->model;
-    const uint32_t whole = model->stored_nodes / BLOCK, home = home_block(search), near_end = smaller(home + NEAR, whole);
+    const uint32_t whole = model->stored_nodes / BLOCK, home = home_block(search),
+                   near_end = smaller(home + NEAR, whole);
     if (search->phase == CANDIDATES) return scan_candidates(search, nodes);
     for (;;) {
-        uint32_t start = search->block, end = search->phase == NEAR_BLOCKS ? near_end : search->phase == EARLIER_BLOCKS ? home : whole;
+        uint32_t start = search->block, end = search->phase == NEAR_BLOCKS      ? near_end
+                                              : search->phase == EARLIER_BLOCKS ? home
+                                                                                : whole;
         if (search->phase == LAST_NODES) end = (model->stored_nodes + BLOCK - 1) / BLOCK;
         if (search->phase == LEARNED_NODES) end = (model->nodes - model->stored_nodes + BLOCK - 1) / BLOCK;
         if (start >= end) {
@@ -165,7 +176,8 @@ NOINLINE int continue_scan(n2b_search *search, uint32_t *nodes) {
         }
         if (*nodes < BLOCK) return SCAN_PAUSED;
         if (search->phase == LEARNED_NODES) scan_learned_block(search);
-        else if (search->phase == LAST_NODES) offer_block(search, search->block++, low_bits(model->stored_nodes % BLOCK));
+        else if (search->phase == LAST_NODES)
+            offer_block(search, search->block++, low_bits(model->stored_nodes % BLOCK));
         else {
             end = start + smaller(end - start, *nodes / BLOCK);
             if (model->parts & N2B_IS_BIPARTITE) end = skip_wrong_side(search, end);

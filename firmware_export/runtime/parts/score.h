@@ -54,12 +54,14 @@ VECTOR INLINE size_t score_in_place(const n2b_model *shared, const uint32_t *sou
     const n2b_model model = *shared; /* a copy, which stores to `scores` cannot alias */
     const uint8_t *codes = model.bytes + model.section[CODES], *biases = model.bytes + model.section[BIASES];
     const uint8_t *source_biases = is_directed(&model) ? model.bytes + model.section[SOURCE_BIASES] : biases;
-    const size_t size = 4 * words, prefetched = count > AHEAD && model.stored_nodes * size > CACHED_BYTES ? count - AHEAD : 0;
+    const size_t size = 4 * words,
+                 prefetched = count > AHEAD && model.stored_nodes * size > CACHED_BYTES ? count - AHEAD : 0;
     size_t pair;
     for (pair = 0; pair < count; pair++) {
         uint32_t u = sources[pair], v = targets[pair];
         if (u >= model.stored_nodes || v >= model.stored_nodes) break;
-        if (pair < prefetched && sources[pair + AHEAD] < model.stored_nodes && targets[pair + AHEAD] < model.stored_nodes) {
+        if (pair < prefetched && sources[pair + AHEAD] < model.stored_nodes &&
+            targets[pair + AHEAD] < model.stored_nodes) {
             PREFETCH(codes + sources[pair + AHEAD] * size);
             PREFETCH(codes + targets[pair + AHEAD] * size);
             PREFETCH(source_biases + sources[pair + AHEAD]);
@@ -99,10 +101,13 @@ static uint32_t count_run(const n2b_model *model, const n2b_source *source, cons
     return count < 2 ? 0 : table_paths(model, source, run->links, count, LINKS_OUT, run->fars, sizeof run->fars);
 }
 
-NOINLINE size_t score_run(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t most, int32_t *scores) {
+NOINLINE size_t score_run(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t most,
+                          int32_t *scores) {
     const n2b_source source = source_of(*sources, NULL);
     path_run run;
-    uint32_t count = check_node(model, *sources) == N2B_OK ? count_run(model, &source, sources, targets, most, &run) : 0, place;
+    uint32_t count =
+                 check_node(model, *sources) == N2B_OK ? count_run(model, &source, sources, targets, most, &run) : 0,
+             place;
     for (place = 0; place < count; place++)
         scores[place] = score_paths(model, &source, run.degree, run.links[place], &run.fars[place].sums);
     return count;
@@ -110,7 +115,8 @@ NOINLINE size_t score_run(const n2b_model *model, const uint32_t *sources, const
 #endif
 
 /* Scores as many of the first pairs as a faster way than one at a time allows, and returns how many. */
-INLINE size_t score_together(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count, int32_t *scores) {
+INLINE size_t score_together(const n2b_model *model, const uint32_t *sources, const uint32_t *targets, size_t count,
+                             int32_t *scores) {
     (void)model, (void)sources, (void)targets, (void)count, (void)scores;
 #if !N2B_SMALL
     if (reads_links(model)) return score_run(model, sources, targets, count, scores);

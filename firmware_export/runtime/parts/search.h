@@ -12,8 +12,11 @@ static n2b_status begin(n2b_search *search, const n2b_model *model, uint32_t goa
     search->hits = hits;
     search->k = search->asked = k;
     set_hit(&search->after, INT32_MAX, 0);
-    search->goal = (uint8_t)(goal == BY_LINKS && (!reads_links(model) || source_is_blank(model, source)) ? (uint32_t)BY_CODES : goal);
-    search->side = (uint8_t)(model->parts & N2B_IS_BIPARTITE && source_side(model, source) == (goal == ALIKE)); /* the targets' */
+    search->goal =
+        (uint8_t)(goal == BY_LINKS && (!reads_links(model) || source_is_blank(model, source)) ? (uint32_t)BY_CODES
+                                                                                              : goal);
+    search->side =
+        (uint8_t)(model->parts & N2B_IS_BIPARTITE && source_side(model, source) == (goal == ALIKE)); /* the targets' */
     search->probe.words = (uint16_t)(model->bits / 32);
     search->probe.weight = (uint8_t)(source_is_blank(model, source) ? 0 : model->weight); /* 0 ranks by popularity */
     if (outcome(model, N2B_OK) != N2B_OK) return N2B_IO_FAILED;
@@ -72,7 +75,8 @@ NOINLINE void finish(n2b_search *search) {
     uint32_t rank;
     search->found = sort_hits(search->hits, search->k, key_offset(search));
     for (rank = 0; search->goal == ALIKE && rank < search->found; rank++)
-        search->hits[rank].score = (int32_t)model->bits - differing_bits(model, &search->source, search->hits[rank].node);
+        search->hits[rank].score =
+            (int32_t)model->bits - differing_bits(model, &search->source, search->hits[rank].node);
 }
 
 /* Goes on until the search ends, reaches the phase `until`, or has spent `nodes`. */
@@ -110,15 +114,17 @@ PUBLIC n2b_status n2b_search_step(n2b_search *search, uint32_t nodes) {
     if ((uintptr_t)search->memory % 4 == 0) {
         advance(search, (smaller(larger(nodes, 1), 0u - BLOCK) + BLOCK - 1) / BLOCK * BLOCK, FINISHED);
         if (search->phase == FINISHED) finish(search);
-        status = outcome(search->model, search->phase == FAILED ? N2B_BAD_INDEX : search->phase == FINISHED ? N2B_OK : N2B_MORE);
+        status = outcome(search->model, search->phase == FAILED     ? N2B_BAD_INDEX
+                                        : search->phase == FINISHED ? N2B_OK
+                                                                    : N2B_MORE);
     }
     if (status > N2B_MORE) search->phase = FAILED, search->found = 0;
     return status;
 }
 
 INLINE n2b_status run_to_end(n2b_search *search, n2b_status status, uint32_t *found) {
-    if (status == N2B_OK)
-        do status = n2b_search_step(search, 0xFFFFFFFFu);
+    if (status == N2B_OK) do
+            status = n2b_search_step(search, 0xFFFFFFFFu);
         while (status == N2B_MORE);
     *found = search->found;
     return status;

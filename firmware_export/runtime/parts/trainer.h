@@ -25,9 +25,11 @@ static n2b_status describe_all(const n2b_model *model, const n2b_newcomer *newco
     if (!(model->parts & N2B_HAS_LINKS)) return N2B_ABSENT;
     for (pair = 0; pair < count; pair += done) {
         const n2b_source source = source_of(newcomer ? N2B_NO_NODE : sources[pair], newcomer);
-        n2b_status status = newcomer ? check_node(model, targets[pair]) : check_pair(model, sources[pair], targets[pair]);
+        n2b_status status =
+            newcomer ? check_node(model, targets[pair]) : check_pair(model, sources[pair], targets[pair]);
         if (status != N2B_OK) return outcome(model, status);
-        done = describe_run(model, &source, newcomer ? NULL : sources + pair, targets + pair, count - pair, inputs + pair * input_count(model));
+        done = describe_run(model, &source, newcomer ? NULL : sources + pair, targets + pair, count - pair,
+                            inputs + pair * input_count(model));
     }
     return outcome(model, N2B_OK);
 }
@@ -56,7 +58,8 @@ PUBLIC n2b_status n2b_shortlists(const n2b_model *model, const uint32_t *sources
         advance(&search, 0u - BLOCK, RANKING);
         listed = search.phase == RANKING ? search.shortlist.listed : 0;
         if (listed > width || (listed && search.list != LISTS_DONE)) return outcome(model, N2B_SMALL_BUFFER);
-        for (place = 0; place < width; place++) nodes[place] = place < listed ? neighbour(shortlist_of(&search)[place]) : N2B_NO_NODE;
+        for (place = 0; place < width; place++)
+            nodes[place] = place < listed ? neighbour(shortlist_of(&search)[place]) : N2B_NO_NODE;
     }
     return outcome(model, N2B_OK);
 }

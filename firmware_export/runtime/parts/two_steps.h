@@ -72,7 +72,8 @@ NOINLINE void offer_two_steps(n2b_search *search) {
         level -= 8;
     }
     table.slots = pool_of(search) + pool_size(search);
-    table.mask = low_bits(smaller(highest_bit(room_left(search) / sizeof(n2b_hit) - pool_size(search)), highest_bit(links | 1) + 2));
+    table.mask = low_bits(
+        smaller(highest_bit(room_left(search) / sizeof(n2b_hit) - pool_size(search)), highest_bit(links | 1) + 2));
     for (; links > table.mask; links /= 2) span /= 2;
     for (table.first = 0;;) {
         table.last = table.first + smaller(span, ~table.first);

@@ -33,18 +33,23 @@ AVX2 static inline void unpack_avx2(const chunk *from, uint32_t *out) {
     __m256i previous = _mm256_set1_epi32((int)from->previous);
     uint32_t place, bit = from->bit;
     for (place = 0; place < from->count; place += 8) {
-        __m256i tags = _mm256_and_si256(_mm256_srlv_epi32(_mm256_set1_epi32((int)(from->tags >> 2 * place)), pairs), three);
+        __m256i tags =
+            _mm256_and_si256(_mm256_srlv_epi32(_mm256_set1_epi32((int)(from->tags >> 2 * place)), pairs), three);
         __m256i directions = _mm256_srlv_epi32(_mm256_set1_epi32((int)(from->directions >> 2 * place)), pairs);
-        __m256i widths = _mm256_and_si256(_mm256_srlv_epi32(_mm256_set1_epi32((int)from->widths), _mm256_slli_epi32(tags, 3)), low_five);
+        __m256i widths = _mm256_and_si256(
+            _mm256_srlv_epi32(_mm256_set1_epi32((int)from->widths), _mm256_slli_epi32(tags, 3)), low_five);
         __m256i ends = avx2_running_sums(widths);
         __m256i starts = _mm256_add_epi32(_mm256_sub_epi32(ends, widths), _mm256_set1_epi32((int)(bit % 32)));
         __m256i words = avx2_load(from->words + bit / 32 * 4), at = _mm256_srli_epi32(starts, 5);
         __m256i shifts = _mm256_and_si256(starts, low_five);
         __m256i low = _mm256_srlv_epi32(_mm256_permutevar8x32_epi32(words, at), shifts);
-        __m256i high = _mm256_sllv_epi32(_mm256_permutevar8x32_epi32(words, _mm256_add_epi32(at, one)), _mm256_sub_epi32(_mm256_set1_epi32(32), shifts));
-        __m256i gaps = _mm256_andnot_si256(_mm256_sllv_epi32(_mm256_set1_epi32(-1), widths), _mm256_or_si256(low, high));
+        __m256i high = _mm256_sllv_epi32(_mm256_permutevar8x32_epi32(words, _mm256_add_epi32(at, one)),
+                                         _mm256_sub_epi32(_mm256_set1_epi32(32), shifts));
+        __m256i gaps =
+            _mm256_andnot_si256(_mm256_sllv_epi32(_mm256_set1_epi32(-1), widths), _mm256_or_si256(low, high));
         __m256i nodes = _mm256_add_epi32(previous, avx2_running_sums(_mm256_add_epi32(gaps, one)));
-        _mm256_storeu_si256((__m256i *)(void *)(out + place), _mm256_or_si256(_mm256_slli_epi32(nodes, 2), _mm256_and_si256(directions, three)));
+        _mm256_storeu_si256((__m256i *)(void *)(out + place),
+                            _mm256_or_si256(_mm256_slli_epi32(nodes, 2), _mm256_and_si256(directions, three)));
         previous = _mm256_permutevar8x32_epi32(nodes, _mm256_set1_epi32(7));
         bit += (uint32_t)_mm256_extract_epi32(ends, 7);
     }
@@ -64,14 +69,18 @@ AVX512 static inline void unpack_avx512(const chunk *from, uint32_t *out) {
     const __m512i pairs = _mm512_set_epi32(30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
     __m512i tags = _mm512_and_si512(_mm512_srlv_epi32(_mm512_set1_epi32((int)from->tags), pairs), three);
     __m512i directions = _mm512_and_si512(_mm512_srlv_epi32(_mm512_set1_epi32((int)from->directions), pairs), three);
-    __m512i widths = _mm512_and_si512(_mm512_srlv_epi32(_mm512_set1_epi32((int)from->widths), _mm512_slli_epi32(tags, 3)), low_five);
-    __m512i starts = _mm512_add_epi32(_mm512_sub_epi32(avx512_running_sums(widths), widths), _mm512_set1_epi32((int)from->bit));
+    __m512i widths =
+        _mm512_and_si512(_mm512_srlv_epi32(_mm512_set1_epi32((int)from->widths), _mm512_slli_epi32(tags, 3)), low_five);
+    __m512i starts =
+        _mm512_add_epi32(_mm512_sub_epi32(avx512_running_sums(widths), widths), _mm512_set1_epi32((int)from->bit));
     __m512i words = _mm512_loadu_si512(from->words), at = _mm512_srli_epi32(starts, 5);
     __m512i shifts = _mm512_and_si512(starts, low_five);
     __m512i low = _mm512_srlv_epi32(_mm512_permutexvar_epi32(at, words), shifts);
-    __m512i high = _mm512_sllv_epi32(_mm512_permutexvar_epi32(_mm512_add_epi32(at, one), words), _mm512_sub_epi32(_mm512_set1_epi32(32), shifts));
+    __m512i high = _mm512_sllv_epi32(_mm512_permutexvar_epi32(_mm512_add_epi32(at, one), words),
+                                     _mm512_sub_epi32(_mm512_set1_epi32(32), shifts));
     __m512i gaps = _mm512_andnot_si512(_mm512_sllv_epi32(_mm512_set1_epi32(-1), widths), _mm512_or_si512(low, high));
-    __m512i nodes = _mm512_add_epi32(_mm512_set1_epi32((int)from->previous), avx512_running_sums(_mm512_add_epi32(gaps, one)));
+    __m512i nodes =
+        _mm512_add_epi32(_mm512_set1_epi32((int)from->previous), avx512_running_sums(_mm512_add_epi32(gaps, one)));
     _mm512_storeu_si512(out, _mm512_or_si512(_mm512_slli_epi32(nodes, 2), directions));
 }
 AVX512_WARNINGS_ON
@@ -98,7 +107,8 @@ static inline void unpack_neon(const chunk *from, uint32_t *out) {
         uint32x4_t widths = vreinterpretq_u32_u8(vqtbl1q_u8(choices, vreinterpretq_u8_u32(picks)));
         uint32x4_t ends = neon_running_sums(widths), starts = vaddq_u32(vsubq_u32(ends, widths), vdupq_n_u32(bit % 8));
         uint32x4_t bytes = vmlaq_n_u32(vdupq_n_u32(0x03020100u), vshrq_n_u32(starts, 3), 0x01010101u);
-        uint32x4_t gaps = vreinterpretq_u32_u8(vqtbl1q_u8(vld1q_u8(from->words + bit / 8), vreinterpretq_u8_u32(bytes)));
+        uint32x4_t gaps =
+            vreinterpretq_u32_u8(vqtbl1q_u8(vld1q_u8(from->words + bit / 8), vreinterpretq_u8_u32(bytes)));
         gaps = vshlq_u32(gaps, vnegq_s32(vreinterpretq_s32_u32(vandq_u32(starts, vdupq_n_u32(7)))));
         gaps = vbicq_u32(gaps, vshlq_u32(vdupq_n_u32(0xFFFFFFFFu), vreinterpretq_s32_u32(widths)));
         previous = vaddq_u32(previous, neon_running_sums(vaddq_u32(gaps, vdupq_n_u32(1))));
@@ -117,7 +127,8 @@ INLINE uint32_t count_ones(uint32_t word) { return sum_nibbles(count_nibbles(wor
 
 /* From the tags alone, so that the next chunk need not wait for this one's gaps. */
 INLINE uint32_t gap_bits(const chunk *of) {
-    uint32_t low = of->tags & 0x55555555u >> (32 - 2 * of->count), high = of->tags >> 1 & 0x55555555u >> (32 - 2 * of->count);
+    uint32_t low = of->tags & 0x55555555u >> (32 - 2 * of->count),
+             high = of->tags >> 1 & 0x55555555u >> (32 - 2 * of->count);
     uint32_t fourths = count_ones(low & high), seconds = count_ones(low) - fourths, thirds = count_ones(high) - fourths;
     return (of->count - seconds - thirds - fourths) * (of->widths & 31) + seconds * (of->widths >> 8 & 31) +
            thirds * (of->widths >> 16 & 31) + fourths * (of->widths >> 24);
@@ -152,7 +163,8 @@ INLINE uint32_t unpack_chunks(n2b_links *shared, const n2b_model *model, uint32_
         at += 4;
         next.directions = 0xFFFFFFFFu;
         if (!directed) continue;
-        next.directions = (uint32_t)((aligned_word(bytes + at) | (uint64_t)aligned_word(bytes + at + 4) << 32) >> next.bit);
+        next.directions =
+            (uint32_t)((aligned_word(bytes + at) | (uint64_t)aligned_word(bytes + at + 4) << 32) >> next.bit);
         at += 4;
     }
     shared->stored = last;
@@ -165,11 +177,13 @@ INLINE uint32_t unpack_chunks(n2b_links *shared, const n2b_model *model, uint32_
 }
 
 #ifdef N2B_X86
-AVX2 static uint32_t chunks_avx2(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out, uint32_t room) {
+AVX2 static uint32_t chunks_avx2(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out,
+                                 uint32_t room) {
     return unpack_chunks(links, model, limit, out, room, unpack_avx2);
 }
 
-AVX512 static uint32_t chunks_avx512(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out, uint32_t room) {
+AVX512 static uint32_t chunks_avx512(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out,
+                                     uint32_t room) {
     return unpack_chunks(links, model, limit, out, room, unpack_avx512);
 }
 #endif
