@@ -48,7 +48,7 @@ def unpack_links(model: n2b.Model) -> Links:
 
 def link_words(links: Links) -> NDArray[np.uint32]:
     """As the runtime writes a link: its neighbour << 2, plus its directions."""
-    return links.indices.astype(np.uint32) << 2 | (LINKS_OUT | LINKS_IN if links.arcs is None else links.arcs)
+    return (links.indices << 2 | (LINKS_OUT | LINKS_IN if links.arcs is None else links.arcs)).astype(np.uint32)
 
 
 def list_bounds(links: Links, widths: Bytes, index: Bytes) -> tuple[Offsets, Offsets]:
