@@ -34,7 +34,14 @@ class Model(n2b.Model):
     def __init__(
         self, source: str | os.PathLike[str] | bytes, *, journal: str | os.PathLike[str] | None = None
     ) -> None:
-        super().__init__(source, journal=journal)
+        self._is_migrated = False
+        try:
+            super().__init__(source, journal=journal)
+        except n2b.OlderFormatError:
+            super().__init__(
+                (ModelFile(source) if isinstance(source, bytes) else ModelFile.open(source)).raw, journal=journal
+            )
+            self._is_migrated = True
         self._top_k_many, self._logits = self.c.n2b_top_k_many_in, self.c.n2b_logits
 
     def __repr__(self) -> str:
@@ -46,7 +53,9 @@ class Model(n2b.Model):
     @cached_property
     def file(self) -> ModelFile:
         """Without what a journal adds."""
-        return ModelFile(self if self.journal is None else self.memory[:])
+        file = ModelFile(self if self.journal is None else self.memory[:])
+        file.migrated = self._is_migrated
+        return file
 
     @cached_property
     def _stored_names(self) -> list[str]:
@@ -73,10 +82,7 @@ class Model(n2b.Model):
     @property
     def removed(self) -> NDArray[np.bool_]:
         """True for each index whose node an update has removed."""
-        removed = np.zeros(self.nodes, bool)
-        if self.parts & n2b.HAS_REMOVED:
-            removed[: self.stored_nodes] = self.file.removed
-        return removed
+        return np.pad(~self.file.live, (0, self.nodes - self.stored_nodes))
 
     def save(self, path: str | os.PathLike[str] = "model.n2b") -> None:
         write_file(path, self.file.raw)
@@ -90,15 +96,13 @@ class Model(n2b.Model):
             self.fail(n2b.BAD_INDEX)
         return nodes.astype(np.uint32, order="C", copy=False)
 
+    def _flat_pairs(self, sources: ArrayLike, targets: ArrayLike) -> list[NDArray[np.uint32]]:
+        return [ends.flatten() for ends in _broadcast(self._indices(sources), self._indices(targets))]
+
     def _score_pairs(
         self, sources: ArrayLike, targets: ArrayLike, threads: int, codes_only: bool, unit: np.generic
     ) -> NDArray[Any]:
-        first, second = np.asarray(sources), np.asarray(targets)
-        if first.shape != second.shape:
-            try:
-                first, second = np.broadcast_arrays(first, second)
-            except ValueError:
-                raise N2BError(f"sources and targets differ in shape: {first.shape} and {second.shape}") from None
+        first, second = _broadcast(np.asarray(sources), np.asarray(targets))
         result = np.empty(first.shape, unit.dtype)
         first, second, out = first.reshape(-1), second.reshape(-1), result.reshape(-1)
 
@@ -145,9 +149,7 @@ class Model(n2b.Model):
 
     def reasons(self, sources: ArrayLike, targets: ArrayLike) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """`why` for pairs of indices: the shared neighbours' count, and three indices a pair, padded with -1."""
-        first, second = (
-            nodes.flatten() for nodes in np.broadcast_arrays(self._indices(sources), self._indices(targets))
-        )
+        first, second = self._flat_pairs(sources, targets)
         rows = np.zeros((len(first), 5), np.uint32)  # n2b_reasons
         arrays = first.ctypes.data, second.ctypes.data, len(first), rows.ctypes.data
         self.call(self.c.n2b_explain_many, self.handle, *arrays, absent=n2b.NO_REASONS)
@@ -155,7 +157,7 @@ class Model(n2b.Model):
 
     def inputs(self, sources: ArrayLike, targets: ArrayLike, threads: int = 1) -> NDArray[np.int16]:
         """For training: a row of a link head's inputs for each pair. Runs of one source are much faster."""
-        first, second = (ends.flatten() for ends in np.broadcast_arrays(self._indices(sources), self._indices(targets)))
+        first, second = self._flat_pairs(sources, targets)
         rows = np.empty((len(first), self.c.n2b_input_count(self.handle)), np.int16)
 
         def describe(start: int, end: int) -> None:
@@ -236,6 +238,13 @@ class Model(n2b.Model):
 
     def class_logits(self, nodes: ArrayLike) -> NDArray[np.float32]:
         return self.class_scores(nodes).astype(np.float32) * np.float32(self.logit(1))
+
+
+def _broadcast(first: NDArray[Any], second: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    try:
+        return (first, second) if first.shape == second.shape else np.broadcast_arrays(first, second)
+    except ValueError:
+        raise N2BError(f"sources and targets differ in shape: {first.shape} and {second.shape}") from None
 
 
 def _share(work: Callable[[int, int], None], count: int, threads: int, nodes_each: int) -> None:

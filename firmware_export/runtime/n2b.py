@@ -52,6 +52,7 @@ NO_CLASSES = "this model has no classes; train it with --labels"
 NO_REASONS = "this model scores by its codes alone, so it has no paths to show; train or export it with its links"
 _SEARCH_MEMORY = 262144  # N2B_HOST_SEARCH_MEMORY
 _INDEX = re.compile(rb"@\d{1,9}")
+_UNFIT = re.compile("[\0\r\n\ud800-\udfff]")  # in a name; the last stand for bytes that are not UTF-8
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGALRM") if hasattr(signal, name)]
 
 
@@ -796,11 +797,12 @@ class Model:
             self.journal.refresh()
 
     def _new_name(self, name: object) -> bytes:
-        text = next(_spellings(name)).encode(errors="surrogateescape")
+        spelling = next(_spellings(name))
+        text = spelling.encode(errors="surrogateescape")
         if not self.parts & (HAS_NAMES | HAS_NAME_HASHES) or (not self.parts & HAS_NAMES and _INDEX.fullmatch(text)):
             self.index(name)  # raises: it may be a stored node's name, or a mistyped index
-        if name is None or name != name or not 0 < len(text) <= MAX_NAME_BYTES or b"\0" in text:
-            raise N2BError(f"cannot add {name!r:.60}: a name has 1 to {MAX_NAME_BYTES} bytes, and no NUL")
+        if name is None or name != name or not 0 < len(text) <= MAX_NAME_BYTES or _UNFIT.search(spelling):
+            raise N2BError(f"cannot add {name!r:.60}: a name has 1 to {MAX_NAME_BYTES} bytes of UTF-8, on one line")
         return text
 
     def _add_node(self, name: bytes, side: str) -> int:

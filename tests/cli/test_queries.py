@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import os
 import pty
 import subprocess
@@ -11,7 +12,7 @@ from firmware_export.csv_text import guard, unguard
 from firmware_export.model import budget
 from firmware_export.model.encode import encode
 from n2b_edge import Model
-from tests.support import cli, random_model
+from tests.support import ROOT, cli, linked_model, random_model
 
 ODD = [
     "007",
@@ -95,6 +96,8 @@ def test_filters_and_new_nodes(run):
 
 def test_an_unknown_name_stops_scoring_unless_it_is_to_be_skipped(run):
     assert "unknown node 'zed'" in run("score", "n1", "zed", ok=False).stderr
+    assert "skipped 1 unknown of 2" in run("recommend", "--neighbours", "n1,zed").stderr
+    assert "unknown node 'zed'" in run("recommend", "--neighbours", "zed", ok=False).stderr
     pairs = "n1,n2\nn1,zed\nn3,n4\n"
     assert "unknown node 'zed'" in run("score", "--pairs", "-", stdin=pairs, ok=False).stderr
     done = run("score", "--pairs", "-", "--skip-unknown", stdin=pairs)
@@ -124,6 +127,9 @@ def test_a_model_without_names_goes_by_index(run, tmp_path):
     ("words", "message"),
     [
         (["score", "n1"], "two nodes or --pairs"),
+        (["recommend", "--all", "--why"], "no paths to show"),
+        (["score", "n1", "n2", "--journal", "typo"], "no journal typo"),
+        (["learn", "n1", "n2", "--journal", "model.n2b"], "would replace an input"),
         (["recommend"], "one of NODE"),
         (["recommend", "n1", "--all"], "one of NODE"),
         (["score", "-m", "absent.n2b", "a", "b"], "absent.n2b: No such file"),
@@ -140,11 +146,41 @@ def test_a_mistake_names_its_cause(run, words, message):
 
 
 def test_diff_then_patch_gives_the_new_model(run, tmp_path):
-    new = encode(random_model(80, names=[*NAMES, *"abcdefgh"]))
+    new = encode(random_model(len(NAMES) + 8, names=[*NAMES, *"abcdefgh"]))
     (tmp_path / "new.n2b").write_bytes(new)
     run("diff", "model.n2b", "new.n2b")
     run("patch", "update.n2p", "-o", "second.n2b")
     assert (tmp_path / "second.n2b").read_bytes() == new
+
+
+def test_diff_says_when_the_whole_model_is_smaller(run, tmp_path):
+    (tmp_path / "new.n2b").write_bytes(encode(random_model(20, bits=32, seed=5)))
+    assert "whole model is smaller" not in run("diff", "model.n2b", "model.n2b").stderr
+    assert "whole model is smaller" in run("diff", "new.n2b", "model.n2b").stderr
+
+
+def test_a_format_1_model_gives_its_old_answers_but_takes_no_patch(run):
+    path = ROOT / "tests/model/released/v1-indexed.n2b"
+    logit = json.loads(path.with_suffix(".json").read_text())["score"] / 2 ** Model(path).shift
+    for words in (["n1", "n60"], ["--pairs", "-"]):
+        assert float(table(run("score", "-m", path, *words, stdin="n1,n60\n"))[0]["logit"]) == logit
+    assert "format 1" in run("diff", path, "model.n2b", ok=False).stderr
+    assert "older format" in run("patch", "model.n2b", "-m", path, "-o", "new.n2b", ok=False).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--codes-only"]])
+def test_all_agrees_with_one_at_a_time_and_never_lists_a_removed_node(run, tmp_path, options):
+    data = linked_model(120, directed=True, removed=0.1)
+    data.names[1:5] = 'say "a|b"', "=1+1", "a,b", "-5"
+    Model(encode(data)).save(tmp_path / "model.n2b")
+    everyone = run("recommend", "--all", "--why", *options)
+    assert everyone.stdout == run("recommend", "--all", "--why", "--exclude", "nobody", *options).stdout
+    live = {guard(name) for name, gone in zip(data.names, data.removed, strict=True) if not gone}
+    assert {row["target"] for row in table(everyone)} <= {row["source"] for row in table(everyone)} == live
+    assert any('""a|b' in row["via"] for row in table(everyone))
+    for command in ("score", "check"):
+        scored = table(run(command, "--pairs", "-", *options, stdin=everyone.stdout))
+        assert [row["logit"] for row in scored] == [row["logit"] for row in table(everyone)]
 
 
 def test_a_terminal_gets_a_table_without_control_codes(run, tmp_path):

@@ -8,10 +8,11 @@ import pytest
 
 from firmware_export.exporters.export import export
 from firmware_export.model import budget
+from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from firmware_export.runtime.n2b import parse_size
 from tests.exporters.support import AWKWARD_NAMES, model_file, rows, run, save, two_cliques
-from tests.support import cli, need_tools
+from tests.support import ROOT, cli, linked_model, need_tools
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,7 @@ from tests.support import cli, need_tools
         ["recommend", "n40", "--among", "nobody"],
         ["recommend", "--neighbours", "n50,n51,n50"],
         ["recommend", "--neighbours", ""],
+        ["similar", "n40", "--exclude", "n41"],
         ["check", "n40", "n43"],
         ["check", "n40", "n290", "--false-alarms", "0.1"],
         ["check", "n40", "nobody"],
@@ -38,16 +40,41 @@ def test_prints_the_hosts_csv_with_or_without_a_ram_budget(n2b, pi_folder, query
     assert n2b(*query, "--ram", "4KiB").stdout == expected
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        ["score", "n40", "n290"],
+        ["score", "n290", "n40", "--codes-only"],
+        ["check", "n40", "n290", "--codes-only"],
+        ["recommend", "n40", "-k", "300", "--why"],
+        ["recommend", "n40", "--why", "--codes-only"],
+        ["recommend", "--neighbours", 'n250,nobody,"a|""b"', "--why"],
+        ["similar", "n290", "--among", "n1,n280,n281"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.parametrize("kind", [{"directed": True}, {"left": 100}], ids=["directed", "bipartite"])
+def test_a_link_head_answers_as_on_the_host_in_any_memory(n2b, tmp_path, query, kind):
+    data = linked_model(**kind)
+    data.names[251] = 'a|"b'
+    save(tmp_path / "model.n2b", ModelFile(encode(data)))
+    expected = cli(*query, cwd=tmp_path)
+    for ram in ([], ["--ram", "4KiB"], ["--ram", "456"]):
+        done = n2b(*query, *ram, cwd=tmp_path)
+        assert (done.stdout, done.stderr) == (expected.stdout, expected.stderr)
+
+
 def test_awkward_names_in_a_file_of_pairs_come_back_as_on_the_host(n2b, pi_folder, tmp_path):
+    names = [name for name in AWKWARD_NAMES if "\n" not in name]
     with (tmp_path / "pairs.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("n40", "n41"), *((name, "n40") for name in AWKWARD_NAMES)])
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("n40", "n41"), *((name, "n40") for name in names)])
     answers = n2b("score", "--pairs", tmp_path / "pairs.csv").stdout
-    assert len(rows(answers)) == 1 + len(AWKWARD_NAMES)
+    assert len(rows(answers)) == 1 + len(names)
     assert answers == cli("score", "--pairs", tmp_path / "pairs.csv", cwd=pi_folder).stdout
 
 
 def test_reads_its_own_output_as_pairs(n2b):
-    ranked = n2b("recommend", "n40", "-k", "400").stdout
+    ranked = n2b("recommend", "n40", "-k", "400", "--exclude", "two\nlines").stdout
     scored = rows(n2b("score", "--pairs", "-", input=ranked).stdout)
     found, expected = ([(row["target"], row["logit"]) for row in table] for table in (scored, rows(ranked)))
     # "=cmd()" is written as "'=cmd()", which is also a name here, and an exact name comes first.
@@ -110,6 +137,11 @@ def test_nodes_of_one_side_get_no_score_and_are_no_candidates(n2b, tmp_path):
         (["recommend", "n40", "-m", "cli"], "not a file"),
         (["check", "n40", "n290", "--false-alarms", "3"], "must be one of"),
         (["check", "n40", "n290", "--false-alarms", "0.001"], "too few edges"),
+        (["recommend", "n40", "--why"], "no paths to show"),
+        (["recommend", "--neighbours", "nobody"], "unknown node 'nobody'"),
+        (["recommend", "n40", "-m", str(ROOT / "tests/model/released/v1-indexed.n2b")], "older format"),
+        (["recommend", "n40", "--journal", "typo"], "no journal typo"),
+        (["learn", "n40", "n41"], "give --journal"),
         (["frobnicate"], "no command"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",

@@ -4,6 +4,7 @@ import pickle
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from firmware_export.errors import N2BError, NodeIndexError, UnknownNodeError
 from firmware_export.model.encode import encode
 from firmware_export.runtime import n2b, sources
 from tests import oracle
-from tests.support import random_model
+from tests.support import ROOT, linked_model, random_model
 
 DATA = random_model(101, 128, classes=3)
 MODEL = n2b_edge.Model(encode(DATA))
@@ -143,6 +144,64 @@ def test_a_whole_number_is_one_name_whatever_its_type(three):
     assert model.check(three, 6) == "known"
     assert model.recommend(9, 99, exclude=[three]) == model.recommend(9, 99, exclude=["3"]) != model.recommend(9, 99)
     assert (model.find(19.0), model.find(3.5), model.find(float("nan"))) == (19, None, None)
+
+
+LINKED_DATA = linked_model(directed=True, traits=2)
+LINKED = n2b_edge.Model(encode(LINKED_DATA))
+
+
+@pytest.mark.parametrize("count", [1, 100, 3000])
+def test_the_link_head_is_the_default_and_the_codes_are_a_choice(count):
+    targets = np.random.default_rng(0).integers(6, 301, count)
+    sources, with_links = np.full(count, 5), oracle.LinkOracle(LINKED_DATA)
+    for wanted, options in (
+        (with_links.scores(5, targets), {}),
+        (oracle.scores(LINKED_DATA, sources, targets), {"codes_only": True}),
+    ):
+        assert (LINKED.logits(sources, targets, **options) * 2**LINKED.shift == wanted).all()
+        assert LINKED.score("n5", f"n{targets[0]}", **options) == LINKED.probability(int(wanted[0]))
+    assert LINKED.top_k([5])[0].tolist() == [[node for node, _ in with_links.top_k(5, 10)]]
+    assert LINKED.top_k([5], codes_only=True)[0].tolist() == [[node for node, _ in oracle.top_k(LINKED_DATA, 5, 10)]]
+
+
+def test_threads_search_side_by_side():
+    wanted = [LINKED.search(name) for name in LINKED.names]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(LINKED.search, LINKED.names * 3)) == wanted * 3
+    nodes = np.arange(301).repeat(3)
+    assert (LINKED.top_k(nodes, threads=3)[0] == LINKED.top_k(nodes)[0]).all()
+
+
+def test_reasons_count_the_shared_neighbours_and_name_them_first():
+    data = linked_model()
+    model, own = n2b_edge.Model(encode(data)), {f"n{node}" for node in oracle.neighbours(data, 5)}
+    rows = model.recommend("n5", 300, why=True)
+    for name, _, shared, via in rows:
+        mutual = own & {f"n{node}" for node in oracle.neighbours(data, model.index(name))}
+        assert shared == len(mutual)
+        assert set(via[:shared]) <= mutual and set(via) <= own
+        assert model.why("n5", name) == (shared, via)
+    assert any(shared for _, _, shared, _ in rows)
+
+
+def test_similar_lists_the_same_side_by_equal_bits():
+    data = linked_model(left=100)
+    alike = oracle.agreement(data, 200, np.arange(301)) / 64
+    best = sorted(set(range(100, 301)) - {200}, key=lambda node: (-alike[node], node))[:10]
+    assert n2b_edge.Model(encode(data)).similar("n200") == [(f"n{node}", alike[node]) for node in best]
+
+
+def test_an_unknown_pick_is_skipped_and_counted():
+    with pytest.warns(n2b.SkippedNamesWarning, match="1 unknown of 2"):
+        assert LINKED.recommend(neighbours=["n1", "zed"]) == LINKED.recommend(neighbours=["n1"])
+    with pytest.raises(UnknownNodeError, match="zed"):
+        LINKED.recommend(neighbours=["zed"])
+
+
+@pytest.mark.parametrize("ram", [None, "4KiB"])
+def test_the_device_says_what_to_do_with_a_format_1_file(ram):
+    with pytest.raises(N2BError, match="older format; convert it on the host"):
+        n2b.Model(ROOT / "tests/model/released/v1-indexed.n2b", ram)
 
 
 @pytest.fixture

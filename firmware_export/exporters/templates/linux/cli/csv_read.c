@@ -62,30 +62,21 @@ static int next_byte(Input *input) {
     return (unsigned char)input->block[input->at++];
 }
 
-/* Adds a line to input->row, whichever way it ends. Returns 0 at the end of the file. */
-static int append_line(Input *input) {
-    size_t start = input->length;
+/* Reads a line into input->row, whichever way it ends. Returns 0 at the end of the file. */
+static int read_line(Input *input) {
+    input->length = 0;
     int byte = next_byte(input);
     if (byte == '\n' && input->after_return) byte = next_byte(input);
     input->line++;
     for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte(input)) {
         if (!byte) fail("%s is not UTF-8 text; unpack it, or save it as CSV UTF-8", input->path);
-        if (input->length >= MAX_ROW)
-            fail("%s, line %lu: the row is too long; is a quote left open?", input->path, input->line);
+        if (input->length >= MAX_ROW) fail("%s, line %lu: the row is too long", input->path, input->line);
         input->row[input->length++] = (char)byte;
         if (input->line == 1 && input->length == 3 && !memcmp(input->row, "\xEF\xBB\xBF", 3)) input->length = 0;
     }
     input->after_return = byte == '\r';
     input->row[input->length] = '\0';
-    return byte != EOF || input->length > start;
-}
-
-/* A quoted name may run over several lines. */
-static void split_input(Input *input, Row *row, char delimiter) {
-    while (!split_row(row, input->row, delimiter)) {
-        if (input->length < MAX_ROW) input->row[input->length++] = '\n';
-        if (!append_line(input)) fail("%s, line %lu: a quote is left open", input->path, input->line - 1);
-    }
+    return byte != EOF || input->length;
 }
 
 static int is_node(const Model *model, char *field) {
@@ -102,7 +93,7 @@ static char choose_delimiter(const char *line) {
             if (!quoted && *at == *delimiter) return *delimiter;
         }
     }
-    return strchr(line, '"') && !strchr(line, ' ') ? ',' : ' '; /* the first name may run on to the next line */
+    return ' ';
 }
 
 /* A node may be called #tag, so a comment has a space after its mark. */
@@ -151,11 +142,11 @@ void read_pairs(const Model *model, const char *path, PairHandler handle, const 
     input.path = strcmp(path, "-") ? path : "standard input";
     input.file = strcmp(path, "-") ? open(path, O_RDONLY) : STDIN_FILENO;
     if (input.file < 0) fail_on_file(path);
-    for (; append_line(&input); input.length = 0) {
+    while (read_line(&input)) {
         if (is_blank_or_comment(input.row)) continue;
         int is_first = !width;
         if (is_first) delimiter = choose_delimiter(input.row);
-        split_input(&input, &row, delimiter);
+        if (!split_row(&row, input.row, delimiter)) fail("%s, line %lu: a quote is left open", input.path, input.line);
         if (delimiter == ' ' && !*row.fields[row.count - 1]) row.count--; /* spaces at the end of the line */
         if (is_first) width = row.count;
         if (is_first && read_first_row(model, &input, &row, columns)) continue;

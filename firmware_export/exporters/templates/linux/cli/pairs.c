@@ -83,12 +83,24 @@ static void forget_pair(const Model *model, const char *source, const char *targ
     if (first != second && can_link(model, first, second)) learn_link(first, second, 1); /* or there is no link */
 }
 
+/* Enough to tell it from Latin-1 and its kin. */
+static int is_utf8(const char *text) {
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        unsigned first = *at++;
+        if ((first >= 0x80 && first < 0xC2) || first > 0xF4) return 0;
+        for (int more = (first >= 0xC2) + (first >= 0xE0) + (first >= 0xF0); more; more--)
+            if (*at++ >> 6 != 2) return 0;
+    }
+    return 1;
+}
+
 static void check_new_name(const Model *model, const char *name, n2b_side side) {
     uint32_t index, parts = model->runtime.parts;
     int is_index = !(parts & N2B_HAS_NAMES) && *name == '@' && parse_whole_number(name + 1, &index);
     /* It may be a stored node's name, or a mistyped index: fail with the reason. */
     if (!(parts & (N2B_HAS_NAMES | N2B_HAS_NAME_HASHES)) || is_index) find_node(model, name, side);
-    if (!*name || strlen(name) > N2B_MAX_NAME) fail("cannot add '%.60s': a name has 1 to %d bytes", name, N2B_MAX_NAME);
+    if (!*name || strlen(name) > N2B_MAX_NAME || strpbrk(name, "\r\n") || !is_utf8(name))
+        fail("cannot add '%.60s': a name has 1 to %d bytes of UTF-8, on one line", name, N2B_MAX_NAME);
 }
 
 /* A new node goes across from the other end. */
