@@ -77,7 +77,14 @@ def test_a_model_at_an_odd_address_is_refused_in_place_and_works_through_a_reade
     assert done.stdout == "portable kernel, odd: ok\n" * 3 + "now a real fault: hard fault\n", done.returncode
 
 
-def test_the_link_alarms_example_raises_its_alarms():
+def test_the_link_alarms_example_raises_its_alarms_and_learns():
     need_core("cortex-m4")
     lines = run(sys.executable, ROOT / "examples/link_alarms/run.py").stdout.splitlines()
-    assert [line.split(": ", 1)[1] for line in lines] == ["known", "plausible", "ALARM: unusual", "ALARM: unknown"]
+    verdicts = [line.split(": ", 1)[1] for line in lines if ": " in line]
+    unchanged = ["known", "plausible", "ALARM: unusual", "ALARM: unknown"]
+    assert verdicts == [
+        *unchanged,
+        "ALARM: unknown",
+        *unchanged,
+        "known",
+    ]  # the last link is learned, and outlasts a cut
