@@ -1,7 +1,7 @@
 """The model on a host: the device's binding, plus numpy arrays and threads."""
 
 import os
-from array import array
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import addressof, c_char
@@ -17,7 +17,6 @@ from firmware_export.files import write_file
 from firmware_export.model.file import ModelFile
 from firmware_export.runtime import n2b
 
-_FEW = 32  # up to here, Python's own conversions beat numpy's fixed costs
 _PAIRS_AT_ONCE = 1 << 15  # their converted indices and scores stay in cache
 _FEW_PAIRS = 1024  # up to here, copying the indices costs less than taking their address and converting them
 _INT64, _FLOAT32 = np.dtype(np.int64), np.dtype(np.float32)
@@ -26,6 +25,29 @@ _NODES_PER_THREAD = 1 << 22  # scanned; less work than this does not repay start
 
 def load(path: str | os.PathLike[str] = "model.n2b", *, journal: str | os.PathLike[str] | None = None) -> "Model":
     return Model(path, journal=journal)
+
+
+class _SingleSearch:
+    """A top k of one source, with its buffers and arguments made once: that work costs as much as a short search."""
+
+    def __init__(self, model: n2b.Model, k: int, codes_only: bool) -> None:
+        self.k, self.codes_only = k, codes_only
+        source, self.indices, self.logits = (
+            np.zeros(1, np.uint32),
+            np.empty((1, k), np.int64),
+            np.empty((1, k), np.float32),
+        )
+        self.source = source.data
+        rows = self.indices.ctypes.data, self.logits.ctypes.data
+        values = model.handles[codes_only], source.ctypes.data, 1, k, *rows, model.scratch.address
+        arguments = (
+            kind.from_param(value) for kind, value in zip(model.c.n2b_top_k_many_in.argtypes, values, strict=True)
+        )
+        self.run = partial(model.c["n2b_top_k_many_in"], *arguments)  # indexing gives it without the conversions
+
+
+class _PerThread(threading.local):
+    last_search: _SingleSearch | None = None
 
 
 class Model(n2b.Model):
@@ -42,7 +64,7 @@ class Model(n2b.Model):
                 (ModelFile(source) if isinstance(source, bytes) else ModelFile.open(source)).raw, journal=journal
             )
             self._is_migrated = True
-        self._top_k_many, self._logits = self.c.n2b_top_k_many_in, self.c.n2b_logits
+        self._per_thread, self._logits = _PerThread(), self.c.n2b_logits
 
     def __repr__(self) -> str:
         return f"<n2b_edge.Model: {self.nodes:,} nodes, {self.bits} bits, {self.size:,} bytes>"
@@ -140,9 +162,8 @@ class Model(n2b.Model):
         ):
             logits = np.empty(shape, _FLOAT32)
             out = addressof(c_char.from_buffer(logits))  # type: ignore[arg-type]
-            if status := self._logits(
-                self.handles[codes_only], sources.tobytes(), targets.tobytes(), sources.size, out
-            ):
+            handle = self.handles[codes_only]
+            if status := self._logits(handle, sources.tobytes(), targets.tobytes(), sources.size, out):
                 self.fail(status)
             return logits
         return self._score_pairs(sources, targets, threads, codes_only, np.float32(self.logit(1)))
@@ -195,37 +216,35 @@ class Model(n2b.Model):
         """
         if not (type(k) is int and 0 < k < self.nodes):
             k = self.clamp(k)
-        nodes = self._packed(sources)
-        count = len(nodes) // 4
-        both = bytearray(12 * count * k or 1)  # one buffer, since taking an array's address costs a tenth of a search
-        indices = addressof(c_char.from_buffer(both))
-        logits = indices + 8 * count * k
-        if (threads == 1 or count == 1) and self.journal is None:
-            if status := self._top_k_many(
-                self.handles[codes_only], nodes, count, k, indices, logits, self.scratch.address
-            ):
-                self.fail(status)
+        if type(sources) is np.ndarray:
+            source = sources.item() if sources.size == 1 else None
         else:
-            self._top_k_on_threads(self.handles[codes_only], nodes, k, indices, logits, threads)
-        return np.ndarray((count, k), _INT64, both), np.ndarray((count, k), _FLOAT32, both, logits - indices)
+            source = sources[0] if type(sources) is list and len(sources) == 1 else None
+            source = int(source) if isinstance(source, np.integer) else source
+        if type(source) is not int or not 0 <= source < self.nodes or self.journal is not None:
+            return self._top_k_of_many(self._indices(sources).ravel(), k, threads, codes_only)
+        search = self._per_thread.last_search
+        if search is None or search.k != k or search.codes_only != codes_only:
+            search = self._per_thread.last_search = _SingleSearch(self, k, codes_only)
+        search.source[0] = source
+        if status := search.run():
+            self.fail(status)
+        return search.indices.copy(), search.logits.copy()
 
-    def _top_k_on_threads(self, handle: int, nodes: bytes, k: int, indices: int, logits: int, threads: int) -> None:
+    def _top_k_of_many(
+        self, nodes: NDArray[np.uint32], k: int, threads: int, codes_only: bool
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        indices, logits = np.empty((len(nodes), k), np.int64), np.empty((len(nodes), k), np.float32)
+        sources_at, indices_at, logits_at = nodes.ctypes.data, indices.ctypes.data, logits.ctypes.data
+
         def search(start: int, end: int) -> None:
-            rows = indices + 8 * k * start, logits + 4 * k * start
-            self.require(
-                self._top_k_many(handle, nodes[4 * start : 4 * end], end - start, k, *rows, self.scratch.address)
-            )
+            rows = indices_at + 8 * k * start, logits_at + 4 * k * start
+            arguments = sources_at + 4 * start, end - start, k, *rows, self.scratch.address
+            self.require(self.c.n2b_top_k_many_in(self.handles[codes_only], *arguments))
 
         with self.turn():
-            _share(search, len(nodes) // 4, threads, nodes_each=self.nodes + 16_000)
-
-    def _packed(self, sources: Any) -> bytes:
-        try:
-            if len(sources) <= _FEW and (type(sources) is list or sources.dtype.kind in "iu"):
-                return array("I", sources if type(sources) is list else sources.tolist()).tobytes()
-        except (AttributeError, TypeError, OverflowError):
-            pass  # the general way gives the right result or error
-        return self._indices(sources).tobytes()
+            _share(search, len(nodes), threads, nodes_each=self.nodes + 16_000)
+        return indices, logits
 
     def class_scores(self, nodes: ArrayLike) -> NDArray[np.int32]:
         """len(nodes) x len(self.classes) integer scores."""

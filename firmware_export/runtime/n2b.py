@@ -99,6 +99,7 @@ _Model = _struct(**_integers("nodes bits classes shift size checksum parts codes
 _Search = _struct(filter=c_void_p, memory=c_void_p, **_integers("memory_size found"))
 _Filter = _struct(blocked=c_void_p, candidates=c_void_p, blocked_count=c_uint32, candidate_count=c_uint32)
 _Opaque = _struct()
+_NameBuffer = ctypes.c_char * (MAX_NAME_BYTES + 1)
 _Transfer = ctypes.CFUNCTYPE(c_int, c_void_p, c_uint32, c_void_p, c_uint32)  # n2b_read_fn and n2b_write_fn
 
 _JournalState = _struct(
@@ -199,7 +200,7 @@ def _listed(names: Iterable[object]) -> list[object]:
 
 def _spellings(name: object) -> Iterator[str]:
     """What a name may be stored as, likeliest first. Tables turn whole numbers into floats, so 3.0 also means 3."""
-    if isinstance(name, numbers.Real) and not isinstance(name, numbers.Integral) and float(name).is_integer():
+    if not isinstance(name, (str, numbers.Integral)) and isinstance(name, numbers.Real) and float(name).is_integer():
         yield str(int(float(name)))
     text = name.decode(errors="surrogateescape") if isinstance(name, bytes) else str(name)
     yield text
@@ -578,7 +579,7 @@ class Model:
         return int(index)
 
     def _text(self, function: Any, index: int) -> str:
-        out = ctypes.create_string_buffer(MAX_NAME_BYTES + 1)
+        out = _NameBuffer()
         self.call(function, self.handle, index, out, len(out))
         return out.value.decode(errors="replace")
 

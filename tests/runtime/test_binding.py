@@ -164,6 +164,13 @@ def test_the_link_head_is_the_default_and_the_codes_are_a_choice(count):
     assert LINKED.top_k([5], codes_only=True)[0].tolist() == [[node for node, _ in oracle.top_k(LINKED_DATA, 5, 10)]]
 
 
+def test_a_single_search_is_not_changed_by_the_next():
+    asked = [(5, 10, False), (6, 10, False), (6, 3, False), (6, 3, True)]
+    singles = [LINKED.top_k([node], k, codes_only=by_codes) for node, k, by_codes in asked]
+    for single, (node, k, by_codes) in zip(singles, asked, strict=True):
+        assert np.array_equal(single, np.array(LINKED.top_k([node, 0], k, codes_only=by_codes))[:, :1])
+
+
 def test_threads_search_side_by_side():
     wanted = [LINKED.search(name) for name in LINKED.names]
     with ThreadPoolExecutor(4) as pool:
