@@ -188,6 +188,18 @@ class Model(n2b.Model):
         _share(describe, len(rows), threads, nodes_each=2000)
         return rows
 
+    def newcomer_inputs(self, neighbours: ArrayLike, targets: ArrayLike) -> NDArray[np.int16]:
+        """For training: the same from a new node with these neighbours, of which it has at least one."""
+        known, asked = self._indices(neighbours).ravel(), self._indices(targets).ravel()
+        code, newcomer = np.empty(self.bits // 32, np.uint32), np.empty(8, np.uint64)
+        side = bool(self.parts & n2b.IS_BIPARTITE) and self.side_of(int(known[0])) == "left"
+        derived = known.ctypes.data, len(known), side, code.ctypes.data, newcomer.ctypes.data
+        self.require(self.c.n2b_derive(self.handle, *derived))
+        rows = np.empty((len(asked), self.c.n2b_input_count(self.handle)), np.int16)
+        arrays = newcomer.ctypes.data, asked.ctypes.data, len(asked), rows.ctypes.data
+        self.require(self.c.n2b_newcomer_inputs(self.handle, *arrays))
+        return rows
+
     def shortlists(self, sources: ArrayLike, width: int, threads: int = 1) -> NDArray[np.int32]:
         """For training: the nodes that a top 10 gives to the link head, in rows of `width` that end in -1."""
         nodes = self._indices(sources).ravel()

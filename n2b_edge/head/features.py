@@ -1,13 +1,46 @@
-"""What is known of each node alone. The head mixes these into the node's one byte of bias."""
+"""What is known of each node alone. The codes' head mixes these into the node's bias."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from n2b_edge.embed.embedding import Embedding
 from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.split import Pairs
 
-# In cosines per unit of each feature: what is used when no edge can be held out.
-PRIOR_MIX = np.array([0.14, 0.1, 0, 0, 0, 0, 0])
+# In cosines per unit of log degree and of learned bias: the mix when no link can be held out.
+_PRIOR_MIX = (0.14, 0.1)
+_TRAIT_UNIT = 17  # steps of a trait's byte that make a factor of e, the unit of the other features
+
+
+@dataclass(frozen=True)
+class Features:
+    """A node takes a role in a pair: source or target if the graph is directed, or its side if it is bipartite.
+
+    A mix has a row of weights for each role, and a node has a bias for each role that it can take.
+    """
+
+    values: NDArray[np.float32]  # nodes x features, with mean 0, so that adding the held-out links shifts no score
+    graph: Graph
+
+    @property
+    def prior(self) -> NDArray[np.float64]:
+        roles = 2 if self.graph.directed or self.graph.sides is not None else 1
+        return np.tile(np.pad(_PRIOR_MIX, (0, self.values.shape[1] - len(_PRIOR_MIX))), roles)
+
+    def of_pairs(self, pairs: Pairs) -> NDArray[np.float32]:
+        """Rows whose product with a mix is the sum of both ends' biases."""
+        if self.graph.sides is not None:
+            pairs = np.where(self.graph.sides[pairs[:, :1]], pairs[:, ::-1], pairs)
+        elif not self.graph.directed:
+            return self.values.take(pairs[:, 0], axis=0) + self.values.take(pairs[:, 1], axis=0)
+        return self.values.take(pairs, axis=0).reshape(len(pairs), 2 * self.values.shape[1])
+
+    def mixed(self, mix: NDArray[np.float64]) -> NDArray[np.float64]:
+        """nodes x biases: one, or in a directed graph as a source and as a target."""
+        by_role = self.values @ mix.reshape(-1, self.values.shape[1]).T
+        return by_role if self.graph.sides is None else np.take_along_axis(by_role, self.graph.sides[:, None], axis=1)
 
 
 def cosines(codes: NDArray[np.uint8], first: NDArray[np.integer], second: NDArray[np.integer]) -> NDArray[np.float32]:
@@ -18,8 +51,7 @@ def cosines(codes: NDArray[np.uint8], first: NDArray[np.integer], second: NDArra
     return 1 - distance / (4 * codes.shape[1])
 
 
-def node_features(graph: Graph, embedding: Embedding) -> NDArray[np.float32]:
-    """nodes x features, each with mean 0, so that adding the held-out edges does not shift the scores."""
+def node_features(graph: Graph, embedding: Embedding, traits: NDArray[np.uint8]) -> Features:
     linked = graph.degrees > 0
     degrees = np.maximum(graph.degrees, 1).astype(np.float32)
 
@@ -30,7 +62,7 @@ def node_features(graph: Graph, embedding: Embedding) -> NDArray[np.float32]:
 
     size = np.log(degrees)
     learned = np.zeros_like(size) if embedding.biases is None else embedding.biases
-    features: NDArray[np.float32] = np.column_stack(
+    values: NDArray[np.float32] = np.column_stack(
         [
             size,
             learned,
@@ -39,8 +71,10 @@ def node_features(graph: Graph, embedding: Embedding) -> NDArray[np.float32]:
             around(1 / degrees[graph.indices]),
             around(cosines(embedding.codes, graph.rows, graph.indices)),
             around(learned[graph.indices]),
+            traits / np.float32(_TRAIT_UNIT),
         ]
     )
-    features -= features[linked].mean(axis=0, dtype=np.float64)
-    features[~linked] = 0
-    return features
+    for group in [linked] if graph.sides is None else [linked & (graph.sides == side) for side in (0, 1)]:
+        values[group] -= values[group].mean(axis=0, dtype=np.float64)
+    values[~linked] = 0
+    return Features(values, graph)

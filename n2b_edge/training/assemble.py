@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_export.model.data import NEWCOMER_STEPS, Head, Links, ModelData
+from firmware_export.model.data import Head, ModelData
 from n2b_edge.embed.embedding import Embedding
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.head.classes import fit_class_head
+from n2b_edge.head.probe import Nodes
 from n2b_edge.model import Model
 
 
@@ -43,12 +44,16 @@ class ByGraphIndex:
 
     trained: Trained
     threads: int = 1
+    codes_only: bool = False
 
     def logits(self, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.float32]:
-        return self.trained.model.logits(self.trained.places[sources], self.trained.places[targets])
+        places = self.trained.places
+        return self.trained.model.logits(places[sources], places[targets], codes_only=self.codes_only)
 
     def top_k(self, sources: NDArray[np.int32], k: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        top, logits = self.trained.model.top_k(self.trained.places[sources], k, self.threads)
+        top, logits = self.trained.model.top_k(
+            self.trained.places[sources], k, self.threads, codes_only=self.codes_only
+        )
         return np.where(top < 0, -1, self.trained.order[top]), logits
 
 
@@ -60,24 +65,13 @@ def with_classes(heads: Sequence[Head], codes: NDArray[np.uint8], labels: Labels
     )
 
 
-def newcomer_biases(biases: NDArray[np.uint8], degrees: NDArray[np.int64]) -> tuple[int, ...]:
-    """The mean bias of the nodes with 1, 2-3, 4-7, ... links; a class with no node follows those beside it."""
-    classes = np.minimum(np.log2(degrees[degrees > 0]).astype(int), NEWCOMER_STEPS - 1)
-    counts, sums = np.bincount(classes), np.bincount(classes, biases[degrees > 0])
-    present = np.flatnonzero(counts)
-    return tuple(round(mean) for mean in np.interp(range(NEWCOMER_STEPS), present, sums[present] / counts[present]))
-
-
 def model_data(
-    graph: Graph,
-    codes: NDArray[np.uint8],
-    biases: NDArray[np.uint8],
-    heads: tuple[Head, ...],
-    labels: Labels | None,
-    notes: Mapping[str, Any],
+    graph: Graph, nodes: Nodes, heads: tuple[Head, ...], labels: Labels | None, notes: Mapping[str, Any]
 ) -> ModelData:
-    """The graph and the arrays are in storage order already."""
-    links = Links(graph.indptr, graph.indices)
-    classes = () if labels is None else labels.classes
-    newcomers = np.repeat(np.array(newcomer_biases(biases, graph.degrees), np.uint8)[:, None], 2, axis=1)
-    return ModelData(codes, biases, heads, graph.names, links, graph.sides, classes, newcomers, notes)
+    """The graph and the nodes are in storage order already."""
+    return replace(
+        nodes.data(graph, heads),
+        names=graph.names,
+        class_names=() if labels is None else labels.classes,
+        notes=notes,
+    )

@@ -15,6 +15,7 @@ from n2b_edge.embed.weights import tempered
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import linked
 from n2b_edge.head.features import node_features
+from n2b_edge.head.traits import node_traits
 
 # Bytes that may change, as a share of the model, for each share of the edges that has changed.
 _CODE_ALLOWANCE = 0.75
@@ -93,7 +94,7 @@ def _biases_on_old_scale(
     graph: Graph, embedding: Embedding, old: NDArray[np.uint8], novelty: NDArray[np.float64]
 ) -> NDArray[np.uint8]:
     """The old bytes are a mix of the nodes' features, so the nodes that have changed least give that mix back."""
-    design = np.column_stack([node_features(graph, embedding), np.ones(graph.node_count)])
+    design = np.column_stack([node_features(graph, embedding, node_traits(graph)).values, np.ones(graph.node_count)])
     trust = ((old > 0) & (graph.degrees[: len(old)] > 0)) * (1.001 - novelty[: len(old)]) ** 4
     weighted = design[: len(old)].T * trust
     mix = np.linalg.solve(weighted @ design[: len(old)] + 1e-3 * np.eye(design.shape[1]), weighted @ old)

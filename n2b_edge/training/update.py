@@ -3,17 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from firmware_export.model.data import Head
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.graph.split import Split, linked, split_by
-from n2b_edge.head.calibrate import can_measure, measured_head
-from n2b_edge.head.references import references
+from n2b_edge.head.fit import can_measure, refit_heads
+from n2b_edge.head.probe import Nodes
+from n2b_edge.head.traits import node_traits
 from n2b_edge.metrics.rivals import rival_notes
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, with_classes
@@ -49,14 +48,14 @@ def train_update(
     split = _hold_out_new_edges(stored, before, options.seed)
     if len(split.positives) >= _MIN_HELD_OUT and can_measure(split):
         trial, biases = retouch(split.known, before, file, options, part(progress, 0, 0.45))
-        heads = tuple(_remeasured(head, trial.codes, biases, split) for head in heads)
-        found = references(replace(trial, floats=None), biases, heads[-1], split)
-        notes |= {"held_out": len(split.positives), "references": found, "rivals": rival_notes(split, stored)}
+        fitted = refit_heads(heads, Nodes(trial.codes, biases[:, None], node_traits(split.known)), split, options.seed)
+        heads = fitted.heads
+        notes |= {"held_out": len(split.positives), "references": {}, "rivals": rival_notes(fitted.shown, stored)}
         del trial
     embedding, biases = retouch(stored, before, file, options, part(progress, 0.5, 0.95))
 
     heads = with_classes(heads, embedding.codes[places], labels)
-    data = model_data(stored, embedding.codes, biases, heads, labels, notes)
+    data = model_data(stored, Nodes(embedding.codes, biases[:, None], node_traits(stored)), heads, labels, notes)
     data = replace(data, class_names=data.class_names or old.class_names, packing=old.packing)
     order = np.full(stored.node_count, -1, np.int32)
     order[places] = np.arange(graph.node_count)
@@ -72,13 +71,3 @@ def _hold_out_new_edges(graph: Graph, before: Graph, seed: int) -> Split:
     hide = np.zeros(len(edges), bool)
     hide[np.random.default_rng(seed).permutation(fresh)[: min(MAX_HELD_OUT, len(fresh) // 2)]] = True
     return split_by(graph, hide, seed)
-
-
-def _remeasured(head: Head, codes: NDArray[np.uint8], biases: NDArray[np.uint8], split: Split) -> Head:
-    """A rate too small for these held-out edges keeps its earlier threshold, as far as the order of rates allows."""
-    new = measured_head(head, codes, biases, split)
-    lowest = min(value for value in new.thresholds if value is not None)
-    kept = (None if value is None else min(value, lowest) for value in head.thresholds)
-    return replace(
-        new, thresholds=tuple(old if now is None else now for now, old in zip(new.thresholds, kept, strict=True))
-    )

@@ -1,0 +1,118 @@
+"""Both heads of every width, from held-out links: fitted, measured, and carried over to the whole graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from firmware_export.model.data import HEAD_FRACTION, Head, nested_widths
+from n2b_edge.embed.embedding import Embedding
+from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.split import Pairs, Split, linked, non_edges
+from n2b_edge.head.alarms import expected_bridges, with_earlier
+from n2b_edge.head.calibrate import calibrated_head
+from n2b_edge.head.features import node_features
+from n2b_edge.head.inputs import at_width, codes_line
+from n2b_edge.head.link_head import learned_link_head, stranger_level
+from n2b_edge.head.mix import fit_mix
+from n2b_edge.head.probe import Nodes, pair_inputs, probe_model
+from n2b_edge.head.rounding import BiasScale, as_network
+from n2b_edge.head.traits import node_traits
+from n2b_edge.head.trial import Inputs, Trial, trials
+
+MIN_MEASURED = 20  # held-out links; a figure from fewer would be noise
+_QUERIES = 3000  # a third as many lose half a point of recall
+_SHOWN_QUERIES = 1000
+_LEFT_PER_RIGHT = 4  # queries of a bipartite graph: it is mostly users who are recommended to
+_STRANGERS = 5000
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """Heads, with what it takes to keep them true once the held-out links have joined the graph."""
+
+    heads: tuple[Head, ...]
+    shown: Split  # what their quality was measured on
+    levels: tuple[tuple[float, float], ...]  # of random non-links under each width's two heads
+    seed: int
+
+    def heads_for(self, nodes: Nodes, graph: Graph) -> tuple[Head, ...]:
+        """More training moves unseen links and non-links together, so the intercepts follow the non-links."""
+        strangers = _strangers(graph, self.seed)
+        inputs = pair_inputs(probe_model(nodes, self.heads[-1], graph), strangers)
+        moved = []
+        for head, before in zip(self.heads, self.levels, strict=True):
+            assert head.link is not None
+            by_codes, by_links = np.subtract(
+                before, _levels(head, nodes, at_width(inputs, nodes.cut(head.bits), strangers))
+            )
+            intercepts = head.link.intercepts.copy()
+            intercepts[0] += round(by_links * 2**HEAD_FRACTION)
+            link = replace(head.link, intercepts=intercepts)
+            moved.append(replace(head, intercept=head.intercept + round(by_codes * 2**head.shift), link=link))
+        return tuple(moved)
+
+
+def can_measure(split: Split) -> bool:
+    return min(len(split.positives), len(split.uniform), len(split.hard)) >= MIN_MEASURED
+
+
+def described_nodes(graph: Graph, embedding: Embedding, scale: BiasScale) -> Nodes:
+    traits = node_traits(graph)
+    return Nodes(embedding.codes, scale.to_bytes(node_features(graph, embedding, traits)), traits)
+
+
+def fit_heads(embedding: Embedding, split: Split, seed: int) -> tuple[BiasScale, Nodes, Fitted]:
+    """The embedding is of the split's known links."""
+    split, traits = _with_queries(split, seed), node_traits(split.known)
+    features = node_features(split.known, embedding, traits)
+    scale = BiasScale.spanning(fit_mix(embedding.codes, features, split), features)
+    nodes = Nodes(embedding.codes, scale.to_bytes(features), traits)
+    strangers = _strangers(split.known, seed)
+    strangers = strangers[~linked(split.hidden, strangers)]
+    widths = nested_widths(8 * nodes.codes.shape[1])
+    heads = [calibrated_head(nodes.cut(bits), scale.step, split.positives, strangers) for bits in widths]
+    return scale, nodes, refit_heads(heads, nodes, split, seed)
+
+
+def refit_heads(heads: Sequence[Head], nodes: Nodes, split: Split, seed: int) -> Fitted:
+    """Learns a link head for each width that has none, then measures both heads and sets their thresholds.
+
+    The codes must not have seen the split's hidden links. With too few of those, earlier figures stay.
+    """
+    split = _with_queries(split, seed)
+    shown = replace(split, queries=split.queries[:_SHOWN_QUERIES])
+    fitted, levels = [], []
+    for trial in trials(heads, nodes, split, expected_bridges(split, seed), _strangers(split.known, seed)):
+        head = replace(trial.head, link=trial.head.link or learned_link_head(trial, nodes, seed))
+        fitted.append(_measured(head, nodes, trial, shown) if can_measure(split) else head)
+        levels.append(_levels(head, nodes, trial.strangers))
+    return Fitted(tuple(fitted), shown, tuple(levels), seed)
+
+
+def _with_queries(split: Split, seed: int) -> Split:
+    rng = np.random.default_rng([seed, 5])
+    queries, sides = rng.permutation(np.flatnonzero(split.hidden.out_degrees)), split.known.sides
+    if sides is not None:
+        left, right = (queries[sides[queries] == side] for side in (0, 1))
+        queries = rng.permutation(np.append(left, right[: len(left) // _LEFT_PER_RIGHT]))
+    return replace(split, queries=queries[:_QUERIES].astype(np.int32))
+
+
+def _strangers(graph: Graph, seed: int) -> Pairs:
+    """Random non-links. Graphs that differ in a few links get nearly the same ones."""
+    pool = np.flatnonzero(graph.degrees).astype(np.int32)
+    return non_edges(graph, pool, _STRANGERS, np.random.default_rng([seed, 6]))
+
+
+def _levels(head: Head, nodes: Nodes, strangers: Inputs) -> tuple[float, float]:
+    assert head.link is not None
+    return stranger_level(codes_line(head, nodes), strangers), stranger_level(as_network(head.link), strangers)
+
+
+def _measured(head: Head, nodes: Nodes, trial: Trial, shown: Split) -> Head:
+    assert head.link is not None
+    quality, thresholds = trial.judged(as_network(head.link), head.link.shortlist, shown)
+    link = replace(head.link, quality=quality, thresholds=with_earlier(thresholds, head.link.thresholds))
+    quality, thresholds = trial.judged(codes_line(head, nodes), head.link.shortlist, shown)
+    return replace(head, quality=quality, thresholds=with_earlier(thresholds, head.thresholds), link=link)

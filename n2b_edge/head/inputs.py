@@ -1,0 +1,58 @@
+"""Where the runtime puts each input of a link head (docs/format.md), and the lines over them that need no fit."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firmware_export.model.data import Head, input_count
+from n2b_edge.graph.split import Pairs
+from n2b_edge.head.features import cosines
+from n2b_edge.head.network import Network
+from n2b_edge.head.probe import Nodes
+
+_AGREEMENT, _SHARED, _TWO_STEPS, _THREE_STEPS, _THREE_STEPS_DAMPED, _REVERSE = range(6)
+_DOUBLING = 64  # steps of a logarithm
+_REVERSE_KNOWN = 256
+
+# The prior, in logits for each doubling. It is half of what large graphs fit, since on a tree paths tell little.
+_PRIOR_PATHS = {_TWO_STEPS: 0.3, _THREE_STEPS: 0.05, _THREE_STEPS_DAMPED: 0.15}
+_PRIOR_DEGREE = -0.1  # paths rise with the degrees, which the biases have counted already
+_PRIOR_REVERSE = 2.5
+_PRIOR_CODES = 0.85  # the share of the codes' own logit
+
+
+def at_width(inputs: NDArray[np.int16], nodes: Nodes, pairs: Pairs) -> NDArray[np.int16]:
+    """The inputs with the agreement of these codes: nothing else depends on the width."""
+    narrow = inputs.copy()
+    bits = 8 * nodes.codes.shape[1]
+    narrow[:, _AGREEMENT] = np.rint((1 + cosines(nodes.codes, *pairs.T)) * (bits / 2)) * _per_bit(bits)
+    return narrow
+
+
+def codes_line(head: Head, nodes: Nodes) -> Network:
+    """The codes' head, as a line over the link head's inputs."""
+    directed, (source, target) = nodes.biases.shape[1] == 2, _ends(nodes)
+    weights = np.zeros(input_count(directed, nodes.traits.shape[1]))
+    weights[_AGREEMENT] = head.weight / _per_bit(head.bits)
+    weights[[source + 1 + directed, target + 1]] = head.bias_weight
+    return Network.line(weights / 2**head.shift, head.intercept / 2**head.shift)
+
+
+def prior_line(head: Head, nodes: Nodes) -> Network:
+    """Where a fit starts, and what a graph with no links to hold out gets. Its offset is still to be set."""
+    weights = _PRIOR_CODES * codes_line(head, nodes).weights[0]
+    weights[list(_PRIOR_PATHS)] = np.array(list(_PRIOR_PATHS.values())) / _DOUBLING
+    weights[list(_ends(nodes))] = _PRIOR_DEGREE / _DOUBLING
+    if nodes.biases.shape[1] == 2:
+        weights[_REVERSE] = _PRIOR_REVERSE / _REVERSE_KNOWN
+    return Network.line(weights)
+
+
+def _per_bit(bits: int) -> float:
+    return 1024 / (1 << bits.bit_length())
+
+
+def _ends(nodes: Nodes) -> tuple[int, int]:
+    """Where each end's inputs begin: its log degree, its bias as a target, as a source if directed, and its traits."""
+    total = input_count(nodes.biases.shape[1] == 2, nodes.traits.shape[1])
+    each = 1 + nodes.biases.shape[1] + nodes.traits.shape[1]
+    return total - 2 * each, total - each

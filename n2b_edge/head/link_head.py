@@ -1,0 +1,77 @@
+"""Learning one width's link head from its trial."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firmware_export.model.data import LinkHead
+from n2b_edge.graph.graph import Graph
+from n2b_edge.head.calibrate import EVEN_QUANTILE
+from n2b_edge.head.inputs import codes_line, prior_line
+from n2b_edge.head.network import Lessons, Network, Rows, fit_network
+from n2b_edge.head.probe import Nodes
+from n2b_edge.head.rounding import as_network, integer_link_head
+from n2b_edge.head.shortlist import NOMINEES
+from n2b_edge.head.trial import Inputs, Trial
+
+_FEWEST_CONTESTS = 10
+_STEPS = (200, 800)  # of the fit: one for every third contest, within these
+_KEPT = 48  # candidates of a contest
+_FOCUS = 0.5  # a candidate is kept in proportion to its odds to this power, since the prior is only a guess
+
+
+def learned_link_head(trial: Trial, nodes: Nodes, seed: int) -> LinkHead:
+    rng = np.random.default_rng([seed, 4])
+    network = prior_line(trial.head, nodes)
+    level = stranger_level(codes_line(trial.head, nodes), trial.strangers) - stranger_level(network, trial.strangers)
+    network = replace(network, offsets=network.offsets + np.float32(level))
+    contests, wanted, rivals = _contests(trial, network, rng)
+    if len(contests) >= _FEWEST_CONTESTS and len(trial.uniform) and len(trial.hard):
+        groups = zip((trial.links, trial.uniform, trial.hard), trial.newcomers, strict=True)
+        links, uniform, hard = (np.concatenate(both, dtype=np.float32) for both in groups)
+        lessons = Lessons(contests, wanted, rivals, links, uniform, hard, _hard_weight(trial.split.known))
+        network = fit_network(lessons, network, _pull(len(contests)), int(np.clip(len(contests) // 3, *_STEPS)), rng)
+    typical = np.concatenate([group[:2000] for group in (trial.listed, trial.links, trial.strangers)])
+    link = integer_link_head(network, typical, 0, NOMINEES if trial.split.known.sides is None else 0)
+    return replace(
+        link, shortlist=trial.candidates.shortest_sound(trial.candidate_logits(as_network(link)), trial.split)
+    )
+
+
+def stranger_level(network: Network, strangers: Inputs) -> float:
+    """The logit that few non-links pass."""
+    return float(np.quantile(network.logits(strangers), EVEN_QUANTILE)) if len(strangers) else 0.0
+
+
+def _pull(contests: int) -> float:
+    """Towards the prior. It fades as evidence grows; under some fifty contests a fit is worse than none."""
+    return 0.001 + 2.5 / contests + (50 / contests) ** 2
+
+
+def _hard_weight(graph: Graph) -> float:
+    """With less, auc_hard can fall below that of the codes alone; with more, auc does."""
+    return 1.5 if graph.sides is None else 0.5  # users and items are there to be recommended
+
+
+def _contests(
+    trial: Trial, guide: Network, rng: np.random.Generator
+) -> tuple[Rows, NDArray[np.float32], NDArray[np.float32]]:
+    """The first three fields of `Lessons`: each query's candidates, thinned to those that teach most.
+
+    This is priority sampling: a kept candidate stands for those like it that were dropped, so sums stay unbiased.
+    """
+    split, candidates = trial.split, trial.candidates
+    hidden = candidates.are_hidden(split)
+    rows = np.flatnonzero(hidden.any(axis=1))
+    hidden, logits = hidden[rows], trial.candidate_logits(guide)[rows]
+    worth = np.where(hidden, 1, np.exp(_FOCUS * (logits - logits.max(axis=1, keepdims=True))))
+    priority = worth / (1 - rng.random(worth.shape, np.float32))
+    order = np.argsort(-priority, axis=1, kind="stable")
+    kept, bar = order[:, :_KEPT], np.take_along_axis(priority, order[:, _KEPT, None], axis=1)
+    places = candidates.spread(np.arange(len(trial.listed)), 0)[rows]
+    hidden, worth, places = (np.take_along_axis(values, kept, axis=1) for values in (hidden, worth, places))
+    stands_for = np.divide(np.maximum(worth, bar), worth, out=np.zeros_like(worth), where=worth > 0)
+    # As recall at 10 weighs them: a source counts once, however many links it has to find.
+    sought = np.minimum(split.hidden.out_degrees[split.queries[rows], None], 10).astype(np.float32)
+    return trial.listed[places].astype(np.float32), stands_for * hidden / sought, stands_for * ~hidden
