@@ -68,8 +68,7 @@ def fit_heads(embedding: Embedding, split: Split, seed: int) -> tuple[BiasScale,
     features = node_features(split.known, embedding, traits)
     scale = BiasScale.spanning(fit_mix(embedding.codes, features, split), features)
     nodes = Nodes(embedding.codes, scale.to_bytes(features), traits)
-    strangers = _strangers(split.known, seed)
-    strangers = strangers[~linked(split.hidden, strangers)]
+    strangers = _held_out_strangers(split, seed)
     widths = nested_widths(8 * nodes.codes.shape[1])
     heads = [calibrated_head(nodes.cut(bits), scale.step, split.positives, strangers) for bits in widths]
     return scale, nodes, refit_heads(heads, nodes, split, seed)
@@ -83,7 +82,7 @@ def refit_heads(heads: Sequence[Head], nodes: Nodes, split: Split, seed: int) ->
     split = _with_queries(split, seed)
     shown = replace(split, queries=split.queries[:_SHOWN_QUERIES])
     fitted, levels = [], []
-    for trial in trials(heads, nodes, split, expected_bridges(split, seed), _strangers(split.known, seed)):
+    for trial in trials(heads, nodes, split, expected_bridges(split, seed), _held_out_strangers(split, seed)):
         head = replace(trial.head, link=trial.head.link or learned_link_head(trial, nodes, seed))
         fitted.append(_measured(head, nodes, trial, shown) if can_measure(split) else head)
         levels.append(_levels(head, nodes, trial.strangers))
@@ -103,6 +102,11 @@ def _strangers(graph: Graph, seed: int) -> Pairs:
     """Random non-links. Graphs that differ in a few links get nearly the same ones."""
     pool = np.flatnonzero(graph.degrees).astype(np.int32)
     return non_edges(graph, pool, _STRANGERS, np.random.default_rng([seed, 6]))
+
+
+def _held_out_strangers(split: Split, seed: int) -> Pairs:
+    strangers = _strangers(split.known, seed)
+    return strangers[~linked(split.hidden, strangers)]
 
 
 def _levels(head: Head, nodes: Nodes, strangers: Inputs) -> tuple[float, float]:

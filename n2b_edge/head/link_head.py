@@ -17,6 +17,7 @@ from n2b_edge.head.trial import Inputs, Trial
 
 _FEWEST_CONTESTS = 10
 _STEPS = (200, 800)  # of the fit: one for every third contest, within these
+_PAIRS_PER_NEWCOMER = 8  # at least, so that newcomers sway the fit only where nothing else does
 _KEPT = 48  # candidates of a contest
 _FOCUS = 0.5  # a candidate is kept in proportion to its odds to this power, since the prior is only a guess
 
@@ -29,7 +30,7 @@ def learned_link_head(trial: Trial, nodes: Nodes, seed: int) -> LinkHead:
     contests, wanted, rivals = _contests(trial, network, rng)
     if len(contests) >= _FEWEST_CONTESTS and len(trial.uniform) and len(trial.hard):
         groups = zip((trial.links, trial.uniform, trial.hard), trial.newcomers, strict=True)
-        links, uniform, hard = (np.concatenate(both, dtype=np.float32) for both in groups)
+        links, uniform, hard = (_with_newcomers(*both) for both in groups)
         lessons = Lessons(contests, wanted, rivals, links, uniform, hard, _hard_weight(trial.split.known))
         network = fit_network(lessons, network, _pull(len(contests)), int(np.clip(len(contests) // 3, *_STEPS)), rng)
     typical = np.concatenate([group[:2000] for group in (trial.listed, trial.links, trial.strangers)])
@@ -42,6 +43,11 @@ def learned_link_head(trial: Trial, nodes: Nodes, seed: int) -> LinkHead:
 def stranger_level(network: Network, strangers: Inputs) -> float:
     """The logit that few non-links pass."""
     return float(np.quantile(network.logits(strangers), EVEN_QUANTILE)) if len(strangers) else 0.0
+
+
+def _with_newcomers(pairs: Inputs, newcomers: Inputs) -> Rows:
+    repeats = -(-_PAIRS_PER_NEWCOMER * len(newcomers) // len(pairs))
+    return np.concatenate([*[pairs] * repeats, newcomers], dtype=np.float32)
 
 
 def _pull(contests: int) -> float:

@@ -6,8 +6,7 @@ from numpy.typing import NDArray
 from n2b_edge.graph.split import Split
 from n2b_edge.model import Model
 
-_LINKS_EACH = 10  # held-out links for each newcomer, so that these sway the fit only where nothing else does
-_MOST = 500
+_MOST = 300
 _MOST_NEIGHBOURS = 3
 
 
@@ -17,7 +16,7 @@ def newcomer_inputs(model: Model, split: Split) -> NDArray[np.int16]:
     A newcomer is a held-out link's source, seen through a few of its known neighbours.
     """
     graph, rng = split.known, np.random.default_rng(0)
-    count = min(len(split.positives) // _LINKS_EACH, len(split.uniform), len(split.hard), _MOST)
+    count = min(len(split.positives), len(split.uniform), len(split.hard), _MOST)
     inputs = np.empty((3, count, model.c.n2b_input_count(model.handle)), np.int16)
     for place in range(count):
         link, others = split.positives[place], [split.uniform[place, 1], split.hard[place, 1]]
