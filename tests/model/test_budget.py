@@ -1,19 +1,21 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from firmware_export.errors import N2BError, UnknownNodeError
 from firmware_export.model import budget, name_table
+from firmware_export.model.data import Quality
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from tests import oracle
-from tests.support import random_model
+from tests.support import linked_model, random_model
 
 FILES = [
     ModelFile(encode(random_model(*shape, **options)))
     for shape, options in [((301, 256), {"classes": 3}), ((4500, 128), {}), ((77, 1024), {"left": 30})]
-]
+] + [ModelFile(encode(linked_model(400, 128, directed=True, traits=2, removed=0.1)))]
 
 
 @pytest.mark.parametrize("file", FILES)
@@ -80,3 +82,25 @@ def test_without_names_a_bare_number_is_not_taken_for_an_index():
     assert model.index("@7") == 7
     with pytest.raises(UnknownNodeError, match="@0 to @300"):
         model.index("7")
+
+
+def test_a_budget_takes_the_width_with_the_best_held_out_figures_and_says_what_no_links_would_give():
+    data = linked_model(400, 128)
+    best = replace(data.heads[1], link=replace(data.heads[1].link, quality=Quality(99, 95, 70)))
+    file = ModelFile(encode(replace(data, heads=(data.heads[0], best, *data.heads[2:]))))
+    cut = budget.fit(file, file.size - 1)
+    assert (cut.bits, budget.fit(file, file.size).bits) == (64, 128)
+    assert cut.runtime.search("n9") == oracle.LinkOracle(cut.data()).top_k(9, 10)
+    _, now, without = budget.describe(file, cut, file.size - 1)
+    assert "recall10 70.0 (was 59.0)" in now
+    assert "128 bits" in without and "recall10 48.0" in without
+
+
+def test_without_links_a_model_stays_directed_and_scores_by_its_codes():
+    whole, cut = FILES[3], budget.fit(FILES[3], None, links=False)
+    first, second = np.flatnonzero(whole.live)[:2].tolist()
+    assert (cut.head.link, cut.traits) == (None, None)
+    assert cut.runtime.raw_score(first, second) == whole.runtime.raw_score(first, second, codes_only=True)
+    assert cut.runtime.raw_score(first, second) != cut.runtime.raw_score(second, first)
+    picks = {"neighbours": [whole.names[first], whole.names[second]]}
+    assert cut.runtime.search(**picks) == whole.runtime.search(**picks, codes_only=True)

@@ -1,6 +1,7 @@
 import contextlib
 import ctypes
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from firmware_export.model.file import ModelFile
 from firmware_export.model.patch import diff
 from firmware_export.runtime import n2b
 from n2b_edge.graph.graph import Graph
-from tests.support import random_model
+from tests.support import linked_model, random_model
 
 
 def changed(file, seed, new_nodes=3, lost_share=0.01):
@@ -88,3 +89,26 @@ def test_a_cut_at_any_byte_leaves_the_old_model_usable_and_the_new_slot_refused(
         assert base.recommend("n1") == OLD.runtime.recommend("n1")
         statuses.append(base.c.n2b_patch_feed(ctypes.byref(state), PATCH[len(statuses) :], 1))
     assert (statuses[-1], len(statuses), slot) == (n2b.OK, len(PATCH), NEW.raw)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_directed_links_and_removed_nodes_patch_exactly_and_cheaply(seed):
+    old, rng = (
+        ModelFile(encode(linked_model(2000, seed=seed, directed=True, traits=1, degree=60))),
+        np.random.default_rng(seed),
+    )
+    data, removed = old.data(), rng.random(2000) < 0.003
+    arcs = Graph(data.names, data.links.indptr, data.links.indices, arcs=data.links.arcs).links()
+    arcs = np.vstack([arcs[rng.random(len(arcs)) > 0.005], arcs[::300, ::-1], rng.integers(0, 2000, (600, 2))])
+    graph = Graph.from_edges(data.names, arcs[~removed[arcs].any(axis=1)], directed=True)
+    new = ModelFile(encode(replace(data, links=Links(graph.indptr, graph.indices, graph.arcs), removed=removed)))
+    assert old.runtime.patched(patch := diff(old, new)) == new.raw
+    assert len(patch) < 0.2 * new.size
+    assert new.runtime.patched(diff(new, old)) == old.raw
+
+
+def test_no_patch_crosses_formats():
+    older = ModelFile.open(Path(__file__).with_name("released") / "v1-indexed.n2b")
+    for pair in ((older, NEW), (NEW, older)):
+        with pytest.raises(N2BError, match="format 1"):
+            diff(*pair)

@@ -25,7 +25,7 @@ INLINE void set_hit(n2b_hit *hit, int32_t score, uint32_t node) {
 INLINE void copy_hit(n2b_hit *to, const n2b_hit *from) { set_hit(to, from->score, from->node); }
 
 /* Replaces the top of a heap of `count`. */
-HOT void sink(n2b_hit *heap, uint32_t count, int32_t score, uint32_t node) {
+INLINE void sink(n2b_hit *heap, uint32_t count, int32_t score, uint32_t node) {
     uint32_t at = 0, child;
     for (; (child = 2 * at + 1) < count; at = child) {
         if (child + 1 < count) child += (uint32_t)is_worse(heap[child + 1].score, heap[child + 1].node, &heap[child]);

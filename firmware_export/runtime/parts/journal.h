@@ -41,19 +41,22 @@ static uint32_t entry_bits(const uint8_t *entry, uint32_t first, uint32_t count)
     return value;
 }
 
-/* Returns how many bytes of the header are there; a power cut may have left only some. */
+static int is_erased_from(const log_reader *reader, uint32_t at) {
+    while (at < reader->size && is_erased(reader->log[at])) at++;
+    return at >= reader->size;
+}
+
+/* Sets how many bytes of the header are there; a power cut may have left only some. */
 static n2b_status begin_log(log_reader *reader, const n2b_model *model, const void *log, uint32_t size,
                             uint32_t *header) {
-    uint32_t at;
     reader->log = (const uint8_t *)log;
     reader->size = size;
     reader->at = LOG_HEADER_SIZE;
     reader->nodes = model->stored_nodes;
     for (*header = 0; *header < smaller(size, LOG_HEADER_SIZE) && reader->log[*header] == header_byte(model, *header);)
         ++*header;
-    for (at = *header; *header < LOG_HEADER_SIZE && at <= LOG_HEADER_SIZE; at++)
-        if (!is_erased(log_byte(reader, at))) return *header < 4 ? N2B_NOT_A_MODEL : N2B_WRONG_BASE;
-    return N2B_OK;
+    if (*header == LOG_HEADER_SIZE || is_erased_from(reader, *header)) return N2B_OK;
+    return *header < 4 ? N2B_NOT_A_MODEL : N2B_WRONG_BASE;
 }
 
 static uint32_t read_entry(log_reader *reader) {
@@ -189,6 +192,7 @@ static n2b_status replay(n2b_journal *journal) {
         journal->written = smaller(reader.at, reader.size);
     }
     journal->used = larger(journal->used, journal->written);
+    if (status == N2B_OK && !is_erased_from(&reader, reader.at)) return N2B_DAMAGED; /* or that would be written over */
     return status == N2B_BAD_ARGUMENT || status == N2B_REMOVED ? N2B_DAMAGED : status;
 }
 
@@ -240,6 +244,7 @@ PUBLIC n2b_status n2b_journal_merge(n2b_journal *journal, const void *log, size_
     if (size && header < LOG_HEADER_SIZE) return N2B_DAMAGED;
     while (read_entry(&reader) != END_OF_LOG)
         if (reader.kind == SPOILED_ENTRY) return N2B_DAMAGED;
+    if (!is_erased_from(&reader, reader.at)) return N2B_DAMAGED;
     begin_log(&reader, journal->model, log, (uint32_t)size, &header);
     while (status == N2B_OK && read_entry(&reader) != END_OF_LOG) {
         if (reader.kind == NODE_ENTRY) {

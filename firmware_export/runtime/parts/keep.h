@@ -30,7 +30,7 @@ INLINE n2b_hit *pool_of(n2b_search *search) {
 }
 
 /* The bytes after the shortlist. */
-HOT uint32_t room_left(const n2b_search *search) {
+INLINE uint32_t room_left(const n2b_search *search) {
     return (has_memory(search) ? search->memory_size : (uint32_t)sizeof search->spare) - 4 * search->shortlist.listed;
 }
 
@@ -79,7 +79,7 @@ NOINLINE int is_filtered(const n2b_search *search, uint32_t node) {
 }
 
 /* For a node that is on the right side and no known link. */
-HOT void offer(n2b_search *search, int32_t key, uint32_t node) {
+INLINE void offer(n2b_search *search, int32_t key, uint32_t node) {
     if (!is_better(key, node, &search->bar) || node == search->source.node) return;
     if ((search->filter || search->source.newcomer) && is_filtered(search, node)) return;
     if (search->goal != BY_LINKS) {

@@ -4,14 +4,16 @@
  * bias_weight * bias - weight * distance, reaches the probe's floor. It returns a bit for each such node, or 0. */
 
 /* The compiler's popcount is a slow library call on 32-bit ARM, hence the shifts and masks. */
-INLINE uint32_t count_nibbles(uint32_t word) {
+ALWAYS_INLINE uint32_t count_nibbles(uint32_t word) {
     word -= word >> 1 & 0x55555555u;
     word = (word & 0x33333333u) + (word >> 2 & 0x33333333u);
     KEEP_IN_REGISTER(word); /* or two of these are interleaved, for which a Cortex-M0 lacks the registers */
     return word;
 }
 
-INLINE uint32_t sum_nibbles(uint32_t nibbles) { return ((nibbles + (nibbles >> 4)) & 0x0F0F0F0Fu) * 0x01010101u >> 24; }
+ALWAYS_INLINE uint32_t sum_nibbles(uint32_t nibbles) {
+    return ((nibbles + (nibbles >> 4)) & 0x0F0F0F0Fu) * 0x01010101u >> 24;
+}
 
 NOINLINE uint32_t distance_portable(const uint8_t *a, const uint8_t *b, uint32_t words) {
     const code_word *x = as_words(a), *y = as_words(b);
@@ -23,8 +25,8 @@ NOINLINE uint32_t distance_portable(const uint8_t *a, const uint8_t *b, uint32_t
 
 /* The first of `biases` before `end` that a lower bound on the distance does not rule out. Past 64 bits it counts two
  * words as one by joining them with OR, and loses little where few bits differ, which is where it counts. */
-INLINE const uint8_t *first_in_reach(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
-                                     const uint8_t *end, uint32_t words) {
+ALWAYS_INLINE const uint8_t *first_in_reach(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
+                                            const uint8_t *end, uint32_t words) {
     const code_word *query = as_words(probe->code);
     const uint32_t a = query[0], b = query[1 % words], c = query[2 % words], d = query[3 % words];
     /* One product gives both terms of the key, in its upper half. At these widths a key fits 16 bits. */

@@ -86,7 +86,7 @@ INLINE uint32_t is_directed(const n2b_model *model) { return (model->parts & N2B
 /* A degree in a byte: exact below 16, then its four leading bits and how many were dropped. */
 enum { TOP_LEVEL = 127, TOP_LEVEL_BITS = 27 };
 
-HOT uint32_t level_of_degree(uint32_t degree) {
+INLINE uint32_t level_of_degree(uint32_t degree) {
     uint32_t dropped = highest_bit(degree | 8) - 3;
     return smaller(8 * dropped + (degree >> dropped), TOP_LEVEL);
 }

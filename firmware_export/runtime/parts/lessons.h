@@ -31,7 +31,7 @@ INLINE lesson *lesson_at(const n2b_model *model, uint32_t offset) {
 }
 
 /* The first topic with this key, from `offset` on, or NULL. */
-HOT topic *topic_from(const n2b_journal *journal, uint32_t offset, uint32_t key) {
+INLINE topic *topic_from(const n2b_journal *journal, uint32_t offset, uint32_t key) {
     while (offset) {
         topic *held = (topic *)journal_at(journal, offset);
         if (held->key == key) return held;

@@ -14,12 +14,12 @@ INLINE uint32_t input_count(const n2b_model *model) {
 }
 
 /* log2(1 + sum / 2^floor_bits), exact at powers of two and linear between them. */
-HOT int16_t log_input(uint32_t sum, uint32_t floor_bits) {
+INLINE int16_t log_input(uint32_t sum, uint32_t floor_bits) {
     uint32_t value = larger(sum + ((uint32_t)1 << floor_bits), sum), whole = highest_bit(value);
     return (int16_t)(LOG_UNIT * (whole - floor_bits) + (value << (31 - whole) >> 25) - LOG_UNIT);
 }
 
-HOT void describe_end(const n2b_model *model, const n2b_source *end, uint32_t degree, int16_t *inputs) {
+INLINE void describe_end(const n2b_model *model, const n2b_source *end, uint32_t degree, int16_t *inputs) {
     uint32_t trait;
     *inputs++ = log_input(degree, 0);
     *inputs++ = (int16_t)source_byte(model, end, BIAS_BYTE);
@@ -43,8 +43,8 @@ INLINE void order_ends(const n2b_model *model, const n2b_source *source, int16_t
 }
 
 /* `link` leads from the source to the target, with the directions in which they are linked already. */
-HOT void describe_pair(const n2b_model *model, const n2b_source *source, uint32_t degree, uint32_t link,
-                       const paths *sums, int16_t *inputs) {
+INLINE void describe_pair(const n2b_model *model, const n2b_source *source, uint32_t degree, uint32_t link,
+                          const paths *sums, int16_t *inputs) {
     enum { TWO_FLOOR = 4, ROOT_FLOOR = 11, INVERSE_FLOOR = 8 }; /* sums well below these tell nothing */
     const n2b_source target = source_of(neighbour(link), NULL);
     *inputs++ = (int16_t)((model->bits - (uint32_t)differing_bits(model, source, target.node)) * 512 >>
@@ -101,7 +101,7 @@ AVX2 static uint32_t units_avx2(const uint8_t *columns, uint32_t adding, uint32_
 #endif
 
 /* `inputs` has a zero after its last. */
-HOT int32_t head_score(const n2b_model *model, const int16_t *inputs) {
+INLINE int32_t head_score(const n2b_model *model, const int16_t *inputs) {
     const uint32_t head = model->section[LINK_HEADS], count = input_count(model),
                    limit = (uint32_t)MAX_LOGITS << HEAD_FRACTION;
     const uint32_t adding = smaller(byte_at(model, head + LINK_HEAD_ADDING), MAX_UNITS);

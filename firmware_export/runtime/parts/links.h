@@ -35,7 +35,7 @@ INLINE uint32_t pass_bits(n2b_links *links, const n2b_model *model, uint32_t cou
     return bits;
 }
 
-HOT void begin_chunk(n2b_links *links, const n2b_model *model) {
+INLINE void begin_chunk(n2b_links *links, const n2b_model *model) {
     uint32_t size = 2 * chunk_links(links->left);
     links->tags = pass_bits(links, model, size);
     links->directions = is_directed(model) ? pass_bits(links, model, size) : 0xFFFFFFFFu;
@@ -56,13 +56,13 @@ INLINE void arrive_at(n2b_links *links, const n2b_model *model, uint32_t node) {
     if (links->left % CHUNK == 0 && links->left) begin_chunk(links, model);
 }
 
-HOT void next_stored(n2b_links *links, const n2b_model *model) {
+INLINE void next_stored(n2b_links *links, const n2b_model *model) {
     if (links->left) arrive_at(links, model, neighbour(links->stored) + 1 + read_gap(links, model));
     else links->stored = NO_LINK;
 }
 
 /* Returns the stored degree. Whole chunks are left off the end until at most `most` links remain. */
-HOT uint32_t begin_stored(n2b_links *links, const n2b_model *model, uint32_t node, uint32_t most) {
+INLINE uint32_t begin_stored(n2b_links *links, const n2b_model *model, uint32_t node, uint32_t most) {
     uint32_t level = node < model->stored_nodes && model->parts & N2B_HAS_LINKS ? level_of(model, node) : 0;
     uint32_t start, degree, widths, first;
     links->link = links->stored = NO_LINK;
@@ -108,7 +108,7 @@ static uint32_t links_begin(n2b_links *links, const n2b_model *model, uint32_t n
     return degree + (uint32_t)taught->gain;
 }
 
-HOT void links_next(n2b_links *links, const n2b_model *model) {
+INLINE void links_next(n2b_links *links, const n2b_model *model) {
     if (neighbour(links->stored) == neighbour(links->link)) next_stored(links, model);
     if (LIKELY(!links->lesson)) {
         links->link = links->stored;

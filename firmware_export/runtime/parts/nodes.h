@@ -6,7 +6,7 @@ enum {
     FIRST_TRAIT_BYTE
 }; /* a node's bytes, as a row of the newcomers' section has them */
 
-HOT const uint8_t *code_of(const n2b_model *model, unsigned which, uint32_t node) {
+INLINE const uint8_t *code_of(const n2b_model *model, unsigned which, uint32_t node) {
     uint32_t offset = model->section[CODES] + node * code_size(model);
     return LIKELY(node < model->stored_nodes) ? view(model, which, offset, offset + code_size(model))
                                               : learned_code(model, node);
@@ -18,7 +18,7 @@ static uint32_t typical_byte(const n2b_model *model, uint32_t degree, uint32_t w
     return byte_at(model, model->section[NEWCOMERS] + step * (FIRST_TRAIT_BYTE + model->traits) + which);
 }
 
-HOT uint32_t node_byte(const n2b_model *model, uint32_t node, uint32_t which) {
+INLINE uint32_t node_byte(const n2b_model *model, uint32_t node, uint32_t which) {
     unsigned biases = which == SOURCE_BIAS_BYTE && is_directed(model) ? SOURCE_BIASES : BIASES;
     if (node >= model->stored_nodes) return typical_byte(model, learned(model, node)->degree, which);
     if (which < FIRST_TRAIT_BYTE) return byte_at(model, model->section[biases] + node);
@@ -26,7 +26,7 @@ HOT uint32_t node_byte(const n2b_model *model, uint32_t node, uint32_t which) {
 }
 
 /* Of its degree when it was stored, or as it is for a learned node. */
-HOT uint32_t level_of(const n2b_model *model, uint32_t node) {
+INLINE uint32_t level_of(const n2b_model *model, uint32_t node) {
     if (node >= model->stored_nodes) return level_of_degree(learned(model, node)->degree);
     return byte_at(model, model->section[DEGREES] + node) & TOP_LEVEL;
 }
@@ -53,7 +53,7 @@ static uint32_t right_in_block(const n2b_model *model, uint32_t block, uint32_t 
     return mask;
 }
 
-HOT uint32_t side_of(const n2b_model *model, uint32_t node) {
+INLINE uint32_t side_of(const n2b_model *model, uint32_t node) {
     if (!(model->parts & N2B_IS_BIPARTITE)) return N2B_LEFT;
     if (node >= model->stored_nodes) return learned(model, node)->side;
     return right_in_block(model, node / BLOCK, NULL) >> node % BLOCK & 1;
@@ -64,13 +64,13 @@ INLINE uint32_t removed_in_block(const n2b_model *model, uint32_t block) {
 }
 
 /* Whether an index may be asked about. */
-HOT n2b_status check_node(const n2b_model *model, uint32_t node) {
+INLINE n2b_status check_node(const n2b_model *model, uint32_t node) {
     if (node >= model->nodes) return N2B_BAD_INDEX;
     if (node < model->stored_nodes && removed_in_block(model, node / BLOCK) >> node % BLOCK & 1) return N2B_REMOVED;
     return N2B_OK;
 }
 
-HOT n2b_status check_pair(const n2b_model *model, uint32_t source, uint32_t target) {
+INLINE n2b_status check_pair(const n2b_model *model, uint32_t source, uint32_t target) {
     n2b_status status = check_node(model, source);
     return status == N2B_OK ? check_node(model, target) : status;
 }
@@ -94,7 +94,7 @@ INLINE const uint8_t *source_code(const n2b_model *model, const n2b_source *sour
     return source->newcomer ? (const uint8_t *)source->newcomer->code : code_of(model, QUERY_WINDOW, source->node);
 }
 
-HOT uint32_t source_byte(const n2b_model *model, const n2b_source *source, uint32_t which) {
+INLINE uint32_t source_byte(const n2b_model *model, const n2b_source *source, uint32_t which) {
     if (!source->newcomer) return node_byte(model, source->node, which);
     return which == SOURCE_BIAS_BYTE ? source->newcomer->bias
                                      : typical_byte(model, source->newcomer->neighbour_count, which);
@@ -109,7 +109,7 @@ INLINE int source_is_blank(const n2b_model *model, const n2b_source *source) {
 }
 
 /* Half of them, as by chance, where either code means nothing. */
-HOT int32_t differing_bits(const n2b_model *model, const n2b_source *source, uint32_t target) {
+INLINE int32_t differing_bits(const n2b_model *model, const n2b_source *source, uint32_t target) {
     if (source_is_blank(model, source) || is_blank(model, target)) return (int32_t)model->bits / 2;
     return distance(model, source_code(model, source), code_of(model, CODE_WINDOW, target));
 }

@@ -29,7 +29,7 @@ INLINE void skip_to_window(const path_table *window, n2b_links *links, uint32_t 
 }
 
 /* Adds the paths through one middle node to the table. */
-HOT void spread(const path_table *window, middle_node *middle, uint32_t directed) {
+INLINE void spread(const path_table *window, middle_node *middle, uint32_t directed) {
     const n2b_model *model = window->model;
     const uint8_t *levels = model->in_place ? model->bytes + model->section[DEGREES] : NULL;
     const uint32_t start = window->start, in_place = levels ? model->stored_nodes : 0, hub_level = model->hub_level;
@@ -50,7 +50,7 @@ HOT void spread(const path_table *window, middle_node *middle, uint32_t directed
 }
 
 /* Adds the table's entries over one far end's links to its sums. */
-HOT void gather(const path_table *window, far_end *far, uint32_t directed) {
+INLINE void gather(const path_table *window, far_end *far, uint32_t directed) {
     const uint32_t start = window->start, words = 2 + directed, inward = reversed(window->out), *table = window->table;
     uint32_t taken[TAKEN], root = 0, inverse = 0, along = 0;
     skip_to_window(window, &far->links, taken);
@@ -98,12 +98,12 @@ NOINLINE void slide_table(path_table *window, uint32_t size, middle_node *middle
             if (node >= window->start && node < window->end)
                 window->table[(node - window->start) * (2 + directed) + ROOT_WORD] |= middles[place].own & LINKS_BOTH;
             if (neighbour(middles[place].links.link) >= window->end) continue;
-            if (directed) spread(window, &middles[place], 1); /* a constant gets a loop of its own */
-            else spread(window, &middles[place], 0);
+            if (N2B_SMALL || directed) spread(window, &middles[place], directed);
+            else spread(window, &middles[place], 0); /* where there is room, a constant gets a loop of its own */
         }
         for (place = 0; place < far_count; place++) {
             if (neighbour(fars[place].links.link) >= window->end) continue;
-            if (directed) gather(window, &fars[place], 1);
+            if (N2B_SMALL || directed) gather(window, &fars[place], directed);
             else gather(window, &fars[place], 0);
         }
     }

@@ -32,7 +32,7 @@ INLINE const path_weight *weight_at(uint32_t level, uint32_t hub_level) {
     return &path_weights[level < hub_level ? level : (uint32_t)WEIGHED_LEVELS];
 }
 
-HOT const path_weight *weight_of(const n2b_model *model, uint32_t node) {
+INLINE const path_weight *weight_of(const n2b_model *model, uint32_t node) {
     return weight_at(level_of(model, node), model->hub_level);
 }
 

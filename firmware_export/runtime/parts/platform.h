@@ -20,7 +20,7 @@
 #endif
 
 #ifdef __GNUC__
-#define INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 #define KEEP_IN_REGISTER(value) __asm__("" : "+r"(value)) /* the optimiser cannot see through it */
 #define RESTRICT __restrict
@@ -28,7 +28,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 typedef uint32_t __attribute__((may_alias)) code_word;
 #else
-#define INLINE static inline
+#define ALWAYS_INLINE static inline
 #define NOINLINE static
 #define KEEP_IN_REGISTER(value) ((void)(value))
 #define RESTRICT
@@ -45,18 +45,18 @@ typedef uint32_t code_word;
 #define PUBLIC
 #endif
 
-/* HOT code is copied into its callers where speed counts, and shared where size does. */
+/* INLINE code is copied into its callers where speed counts; where size does, the compiler decides. */
 #if N2B_SMALL
-#define HOT NOINLINE
+#define INLINE static inline
 #else
-#define HOT INLINE
+#define INLINE ALWAYS_INLINE
 #endif
 
 INLINE uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 INLINE uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
-HOT uint32_t little_endian(const uint8_t *bytes) {
+INLINE uint32_t little_endian(const uint8_t *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 

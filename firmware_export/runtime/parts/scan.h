@@ -11,7 +11,7 @@ INLINE int32_t bias_weight_of(const n2b_search *search) {
     return search->goal == ALIKE ? 0 : search->model->bias_weight;
 }
 
-HOT int32_t key_of(const n2b_search *search, uint32_t node) {
+INLINE int32_t key_of(const n2b_search *search, uint32_t node) {
     const n2b_model *model = search->model;
     uint32_t at = model->section[BIASES] + node;
     int32_t bias =
@@ -21,7 +21,7 @@ HOT int32_t key_of(const n2b_search *search, uint32_t node) {
 }
 
 /* A bit for each node of a block that the source's links rule out. Ascending blocks cost one pass over them in all. */
-HOT uint32_t linked_in_block(n2b_search *search, uint32_t block) {
+INLINE uint32_t linked_in_block(n2b_search *search, uint32_t block) {
     /* A link head takes nodes that link to the source from a list of their own. */
     const uint32_t directions = search->goal == BY_LINKS ? LINKS_BOTH : LINKS_OUT;
     n2b_links *links = &search->links;
@@ -56,7 +56,7 @@ NOINLINE void offer_node(n2b_search *search, uint32_t node) {
 
 /* Runs the kernel over the CODES or the BLOCK_CODES of the `open` blocks, whose bit 0 stands for block `first`. Returns
  * the first mask with a hit, leaving its block as the lowest still open; otherwise 0, with none open. */
-HOT uint32_t next_hits(n2b_search *search, unsigned section, uint32_t first, uint32_t *open) {
+INLINE uint32_t next_hits(n2b_search *search, unsigned section, uint32_t first, uint32_t *open) {
     const n2b_model *model = search->model;
     search->probe.bias_weight = (uint8_t)(section == CODES ? bias_weight_of(search) : (int32_t)REACH_WEIGHT);
     /* A tie with the bar wins only from a lower index. */

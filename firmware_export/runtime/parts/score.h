@@ -1,10 +1,10 @@
 /* ---- Scoring pairs ---- */
 
-HOT int32_t code_score(const n2b_model *model, int32_t differing, int32_t biases) {
+INLINE int32_t code_score(const n2b_model *model, int32_t differing, int32_t biases) {
     return model->weight * ((int32_t)model->bits - differing) + model->bias_weight * biases + model->intercept;
 }
 
-HOT int32_t score_by_codes(const n2b_model *model, const n2b_source *source, uint32_t target) {
+INLINE int32_t score_by_codes(const n2b_model *model, const n2b_source *source, uint32_t target) {
     uint32_t biases = source_byte(model, source, SOURCE_BIAS_BYTE) + node_byte(model, target, BIAS_BYTE);
     return code_score(model, differing_bits(model, source, target), (int32_t)biases);
 }
@@ -24,7 +24,7 @@ INLINE int has_paths(const n2b_model *model, const n2b_source *source, uint32_t 
     return !source_is_blank(model, source) && !is_blank(model, target) && !are_on_one_side(model, source, target);
 }
 
-HOT int32_t pair_score(const n2b_model *model, const n2b_source *source, uint32_t target) {
+INLINE int32_t pair_score(const n2b_model *model, const n2b_source *source, uint32_t target) {
     if (!reads_links(model)) return score_by_codes(model, source, target);
     if (has_paths(model, source, target)) return score_by_links(model, source, link_to(model, source, target));
     if (are_on_one_side(model, source, target)) return -((int32_t)MAX_LOGITS << model->shift);

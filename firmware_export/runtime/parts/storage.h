@@ -60,11 +60,11 @@ NOINLINE uint32_t fetch_word(const n2b_model *model, uint32_t offset) {
 }
 
 /* The word at a multiple of 4. Any such offset is safe: past the end lie zeros. */
-HOT uint32_t word_at(const n2b_model *model, uint32_t offset) {
+INLINE uint32_t word_at(const n2b_model *model, uint32_t offset) {
     return LIKELY(offset < model->in_place) ? aligned_word(model->bytes + offset) : fetch_word(model, offset);
 }
 
-HOT uint32_t byte_at(const n2b_model *model, uint32_t offset) {
+INLINE uint32_t byte_at(const n2b_model *model, uint32_t offset) {
     if (LIKELY(offset < model->in_place)) return model->bytes[offset];
     return fetch_word(model, offset / 4 * 4) >> offset % 4 * 8 & 255;
 }
@@ -83,14 +83,14 @@ INLINE uint32_t bits_at(const n2b_model *model, uint32_t offset, uint32_t bit) {
 }
 
 /* In a section of fields of `width` bits: 32 bits of one, from its bit `skip`, with zeros for those past its end. */
-HOT uint32_t field_at(const n2b_model *model, unsigned section, uint32_t index, uint32_t width, uint32_t skip) {
+INLINE uint32_t field_at(const n2b_model *model, unsigned section, uint32_t index, uint32_t width, uint32_t skip) {
     uint32_t bit = index % 32 * width + skip, word = index / 32 * width + bit / 32;
     if (skip >= width || word >= section_size(model, section) / 4) return 0;
     return bits_at(model, model->section[section] + 4 * word, bit % 32) & low_bits(smaller(width - skip, 32));
 }
 
 /* LEB128, of at most five bytes. Moves `*offset` past it. */
-HOT uint32_t varint_at(const n2b_model *model, uint32_t *offset) {
+INLINE uint32_t varint_at(const n2b_model *model, uint32_t *offset) {
     uint32_t value = 0, bit = 0, byte;
     do {
         byte = byte_at(model, (*offset)++);
@@ -113,7 +113,7 @@ static uint32_t find_record(const n2b_model *model, unsigned section, uint32_t i
 }
 
 /* `status`, unless a read has failed since this was last asked. */
-HOT n2b_status outcome(const n2b_model *model, n2b_status status) {
+INLINE n2b_status outcome(const n2b_model *model, n2b_status status) {
     if (!model->reader || !model->reader->failed) return status;
     model->reader->failed = 0;
     return N2B_IO_FAILED;

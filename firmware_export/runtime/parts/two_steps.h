@@ -11,7 +11,7 @@ typedef struct {
 } sum_table;
 
 /* Returns 0 if the table is too full. */
-HOT int add_to_sum(sum_table *table, uint32_t node, int32_t amount) {
+INLINE int add_to_sum(sum_table *table, uint32_t node, int32_t amount) {
     uint32_t hash = node * PRIME_1, slot = hash >> 10;
     if (hash < table->first || hash > table->last) return 1;
     for (;; slot++) {
