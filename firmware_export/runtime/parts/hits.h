@@ -22,11 +22,27 @@ INLINE void set_hit(n2b_hit *hit, int32_t score, uint32_t node) {
     hit->node = node;
 }
 
+INLINE void set_standing(n2b_hit *hit, uint64_t of) {
+    set_hit(hit, (int32_t)((uint32_t)(of >> 32) ^ 0x80000000u), ~(uint32_t)of);
+}
+
 INLINE void copy_hit(n2b_hit *to, const n2b_hit *from) { set_hit(to, from->score, from->node); }
 
 /* Replaces the top of a heap of `count`. */
 INLINE void sink(n2b_hit *heap, uint32_t count, int32_t score, uint32_t node) {
+    enum { FEW = N2B_SMALL ? 0 : 16 };
     uint32_t at = 0, child;
+    if (count && count <= FEW) { /* so few are kept in order, which is a heap too, with no branch to mispredict */
+        const uint64_t added = standing(score, node);
+        uint64_t held = added;
+        for (; at + 1 < count; at++) {
+            uint64_t next = standing(heap[at + 1].score, heap[at + 1].node);
+            set_standing(&heap[at], next < held ? next : held);
+            held = next < added ? added : next;
+        }
+        set_standing(&heap[at], held);
+        return;
+    }
     for (; (child = 2 * at + 1) < count; at = child) {
         if (child + 1 < count) child += (uint32_t)is_worse(heap[child + 1].score, heap[child + 1].node, &heap[child]);
         if (is_worse(score, node, &heap[child])) break;

@@ -71,6 +71,7 @@ NOINLINE void offer_two_steps(n2b_search *search) {
         if (level <= 8) return;
         level -= 8;
     }
+    set_hit(&search->bar, 0, 0); /* above every empty slot and own link */
     table.slots = pool_of(search) + pool_size(search);
     table.mask = low_bits(
         smaller(highest_bit(room_left(search) / sizeof(n2b_hit) - pool_size(search)), highest_bit(links | 1) + 2));
@@ -82,7 +83,8 @@ NOINLINE void offer_two_steps(n2b_search *search) {
             continue;
         }
         for (place = 0; place <= table.mask; place++)
-            if (table.slots[place].score > 0) offer(search, table.slots[place].score, table.slots[place].node);
+            if (is_better(table.slots[place].score, table.slots[place].node, &search->bar))
+                offer(search, table.slots[place].score, table.slots[place].node);
         if (table.last == 0xFFFFFFFFu) return;
         table.first = table.last + 1;
         if (table.count < table.mask / 4) span = 2 * span + 1;

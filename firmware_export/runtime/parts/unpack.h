@@ -134,91 +134,97 @@ INLINE uint32_t gap_bits(const chunk *of) {
            thirds * (of->widths >> 16 & 31) + fourths * (of->widths >> 24);
 }
 
-/* Passes the stored links after the current one, a chunk at a time, while they are below `limit` and `out` has room. */
-INLINE uint32_t unpack_chunks(n2b_links *shared, const n2b_model *model, uint32_t limit, uint32_t *out, uint32_t room,
+INLINE uint32_t word_from(const uint8_t *words, uint32_t bit) {
+    return (uint32_t)((aligned_word(words) | (uint64_t)aligned_word(words + 4) << 32) >> bit);
+}
+
+/* Passes stored links, from the current one, while they are below `limit` and `out` has room for a chunk. Returns how
+ * many: 0 only if no kernel can read this list. */
+INLINE uint32_t unpack_chunks(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out,
                               void (*unpack)(const chunk *, uint32_t *)) {
-    const uint8_t *const bytes = model->bytes;
     const uint32_t end = model->in_place - 80, directed = is_directed(model);
-    uint32_t taken = 0, at = shared->at, left = shared->left, last = shared->stored;
+    uint32_t current = 0, at = links->at, left = links->left; /* out[current] is the last link read */
     chunk next;
-    next.bit = shared->bit;
-    next.tags = shared->tags;
-    next.directions = shared->directions;
-    next.widths = little_endian(shared->widths);
-    if ((next.widths + 0x06060606u) & 0x20202020u) return 0; /* a width is over 25 */
-    while (left && taken + CHUNK <= room && at <= end) {
-        uint32_t bit;
-        next.words = bytes + at;
+    next.bit = links->bit;
+    next.tags = links->tags;
+    next.directions = links->directions;
+    next.widths = little_endian(links->widths);
+    if ((next.widths + 0x06060606u) & 0x20202020u || at > end) return 0; /* a width is over 25 */
+    *out = links->stored;
+    do {
+        uint32_t *unpacked = out + current + 1, bit, below = 0, place;
+        next.words = model->bytes + at;
         next.count = chunk_links(left);
-        next.previous = neighbour(last);
-        unpack(&next, out + taken);
-        if (out[taken + next.count - 1] >= limit) break;
-        taken += next.count;
+        next.previous = neighbour(out[current]);
+        unpack(&next, unpacked);
+        if (unpacked[next.count - 1] >= limit) { /* read up to the first that is not below */
+            for (place = 0; place < CHUNK; place++) below += (place < next.count) & (unpacked[place] < limit);
+            next.count = below + 1;
+        }
+        current += next.count;
         left -= next.count;
-        last = out[taken - 1];
         bit = next.bit + gap_bits(&next);
         at += bit / 32 * 4;
         next.bit = bit % 32;
-        next.tags = (uint32_t)((aligned_word(bytes + at) | (uint64_t)aligned_word(bytes + at + 4) << 32) >> next.bit);
-        at += 4;
-        next.directions = 0xFFFFFFFFu;
-        if (!directed) continue;
-        next.directions =
-            (uint32_t)((aligned_word(bytes + at) | (uint64_t)aligned_word(bytes + at + 4) << 32) >> next.bit);
-        at += 4;
-    }
-    shared->stored = last;
-    shared->at = at;
-    shared->left = left;
-    shared->bit = (uint8_t)next.bit;
-    shared->tags = next.tags;
-    shared->directions = next.directions;
-    return taken;
+        if (left % CHUNK) {
+            next.tags >>= 2 * next.count;
+            next.directions >>= 2 * next.count;
+            break;
+        }
+        next.tags = word_from(model->bytes + at, next.bit);
+        next.directions = directed ? word_from(model->bytes + at + 4, next.bit) : 0xFFFFFFFFu;
+        at += 4 + 4 * directed;
+    } while (left && out[current] < limit && current + CHUNK < TAKEN && at <= end);
+    links->stored = out[current];
+    links->at = at;
+    links->left = left;
+    links->bit = (uint8_t)next.bit;
+    links->tags = next.tags;
+    links->directions = next.directions;
+    if (neighbour(links->stored) >= model->stored_nodes) links->left = 0; /* damaged */
+    else if (left || links->stored >= limit) return current;
+    else current++;
+    links->stored = NO_LINK;
+    return current;
 }
 
 #ifdef N2B_X86
-AVX2 static uint32_t chunks_avx2(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out,
-                                 uint32_t room) {
-    return unpack_chunks(links, model, limit, out, room, unpack_avx2);
+AVX2 static uint32_t chunks_avx2(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out) {
+    return unpack_chunks(links, model, limit, out, unpack_avx2);
 }
 
-AVX512 static uint32_t chunks_avx512(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out,
-                                     uint32_t room) {
-    return unpack_chunks(links, model, limit, out, room, unpack_avx512);
+AVX512 static uint32_t chunks_avx512(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out) {
+    return unpack_chunks(links, model, limit, out, unpack_avx512);
 }
 #endif
 
-INLINE uint32_t take_chunks(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out, uint32_t room) {
-    if (!model->in_place || !links->left) return 0;
+INLINE uint32_t take_chunks(n2b_links *links, const n2b_model *model, uint32_t limit, uint32_t *out) {
+    enum { LEAST_LEFT = 3 }; /* fewer are quicker one by one */
+    if (!model->in_place || links->left < LEAST_LEFT) return 0;
     limit = smaller(limit, model->stored_nodes << 2);
 #if defined(N2B_X86)
-    if (model->kernel == AVX512_KERNEL) return chunks_avx512(links, model, limit, out, room);
-    if (model->kernel == AVX2_KERNEL) return chunks_avx2(links, model, limit, out, room);
+    if (model->kernel == AVX512_KERNEL) return chunks_avx512(links, model, limit, out);
+    if (model->kernel == AVX2_KERNEL) return chunks_avx2(links, model, limit, out);
 #elif defined(N2B_NEON) && defined(__aarch64__)
-    if (model->kernel == NEON_KERNEL) return unpack_chunks(links, model, limit, out, room, unpack_neon);
+    if (model->kernel == NEON_KERNEL) return unpack_chunks(links, model, limit, out, unpack_neon);
 #endif
-    return unpack_chunks(links, model, limit, out, room, unpack_portable);
+    return unpack_chunks(links, model, limit, out, unpack_portable);
 }
 
 #else
 enum { TAKEN = 4 };
-#define take_chunks(links, model, limit, out, room) 0u
+#define take_chunks(links, model, limit, out) 0u
 #endif
 
 /* Passes up to TAKEN links to neighbours below `end` and returns how many. They need not come in order. */
-static uint32_t take_links(n2b_links *links, const n2b_model *model, uint32_t end, uint32_t *out) {
+INLINE uint32_t take_links(n2b_links *links, const n2b_model *model, uint32_t end, uint32_t *out) {
     uint32_t taken = 0, limit = end << 2;
     if (links->overrides) {
         for (; links->link < limit && taken < TAKEN; links_next(links, model)) out[taken++] = links->link;
         return taken;
     }
-    if (links->stored < limit) {
-        out[taken++] = links->stored;
-        taken += take_chunks(links, model, limit, out + 1, TAKEN - 1);
-        next_stored(links, model);
-        if (N2B_SMALL || taken + CHUNK <= TAKEN) /* else the next call has room for whole chunks */
-            for (; links->stored < limit && taken < TAKEN; next_stored(links, model)) out[taken++] = links->stored;
-    }
+    if (links->stored < limit && (taken = take_chunks(links, model, limit, out)) == 0)
+        for (; links->stored < limit && taken < TAKEN; next_stored(links, model)) out[taken++] = links->stored;
     while (links->lesson && lesson_at(model, links->lesson)->link < limit && taken < TAKEN) {
         out[taken++] = lesson_at(model, links->lesson)->link;
         links->lesson = lesson_at(model, links->lesson)->next;
