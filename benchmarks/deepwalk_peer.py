@@ -5,11 +5,15 @@ python benchmarks/deepwalk_peer.py GRAPH    # reads, walks and trains: the whole
 
 import os
 import sys
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from gensim.models import Word2Vec
 
+from n2b_edge.embed.quantising import directions
 from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.split import Split
+from n2b_edge.metrics.links import measure
 from n2b_edge.readers.read import read_graph
 
 
@@ -25,6 +29,35 @@ def deepwalk_rows(graph: Graph, seed: int = 0, threads: int | None = None) -> np
     rows = np.zeros((graph.node_count, 128), np.float32)
     rows[vectors.index_to_key] = vectors.vectors
     return rows
+
+
+@dataclass(frozen=True)
+class DeepWalk:
+    """Scores a pair by the cosine of its rows, plus a weight times its log degrees."""
+
+    graph: Graph
+    rows: np.ndarray
+    weight: float
+
+    @classmethod
+    def fitted(cls, split: Split, seed: int) -> "DeepWalk":
+        """With the weight that has the best sum of the three figures on the hidden links, which favours it."""
+        rows = directions(deepwalk_rows(split.known, seed), split.known)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        trials = (cls(split.known, rows, weight) for weight in (0, 0.02, 0.04, 0.06, 0.09, 0.12, 0.16, 0.24))
+        return max(trials, key=lambda trial: sum(astuple(measure(trial, split))))
+
+    def logits(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        sizes = self.weight * np.log(self.graph.degrees)
+        return np.vecdot(self.rows[sources], self.rows[targets]) + sizes[sources] + sizes[targets]
+
+    def top_k(self, sources: np.ndarray, k: int) -> tuple[np.ndarray, None]:
+        graph, top = self.graph, []
+        sizes = (self.weight * np.log(graph.degrees)).astype(np.float32)
+        for source, scores in zip(sources, self.rows[sources] @ self.rows.T + sizes, strict=True):
+            scores[source] = scores[graph.indices[graph.indptr[source] : graph.indptr[source + 1]]] = -np.inf
+            top.append(np.argpartition(-scores, k)[:k])
+        return np.array(top), None
 
 
 if __name__ == "__main__":

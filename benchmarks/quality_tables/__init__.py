@@ -1,0 +1,1 @@
+"""The tables of docs/quality.md. Each function yields rows of cells, the headings first."""
