@@ -48,7 +48,7 @@ def many_steps(run: Run) -> Rows:
 
 def _soundness(model: Trained, split: Split) -> list[str]:
     scorer = ByGraphIndex(model)
-    limit = model.model.logit(model.model.file.head.thresholds[ALARM_RATES.index(0.05)])
+    limit = model.model.logit(model.model.file.head.default_thresholds[ALARM_RATES.index(0.05)])
     errors = (miscalibration(each, split) for each in (scorer, ByGraphIndex(model, codes_only=True)))
     alarms = 100 * np.mean(score_pairs(scorer, split.positives) < limit)
     return [f"{figures(scorer, split)[-1]:.1f}", *(f"{error:.3f}" for error in errors), f"{alarms:.1f}"]

@@ -94,6 +94,10 @@ class Head:
         """Of the score that a model of this width gives unless it is asked for the codes alone."""
         return (self.link or self).quality
 
+    @property
+    def default_thresholds(self) -> Thresholds:
+        return (self.link or self).thresholds
+
 
 @dataclass(frozen=True)
 class Links:

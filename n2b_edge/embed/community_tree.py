@@ -12,7 +12,7 @@ from n2b_edge.jit import njit
 _LARGE = 100_000  # nodes; from about here, even the communities of the second level are too large to start from
 
 
-def community_tree(graph: Graph, depth: int, seed: int) -> NDArray[np.int32]:
+def community_tree(graph: Graph, depth: int) -> NDArray[np.int32]:
     """levels x nodes: each node's community at each of `depth` levels, coarsest first.
 
     A large graph gets one more level, of the small clusters that the last one was merged from.

@@ -72,7 +72,7 @@ def plan_for(graph: Graph, communities: NDArray[np.int32], settings: RefinedSett
 
 
 def _start(graph: Graph, options: EmbedOptions, settings: RefinedSettings) -> Embedding:
-    tree = community_tree(graph, settings.depth, options.seed)
+    tree = community_tree(graph, settings.depth)
     from_tree = settings.start == "tree"
     rows = tree_rows(tree, options.bits, options.seed) if from_tree else _node2binary_rows(graph, options)
     Refiner(graph, options.seed).smooth(rows, 1.0)

@@ -1,7 +1,7 @@
 """The device's integer class heads and two baselines, measured on labels that training has not seen."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -75,7 +75,7 @@ def classify_by_heads(
     codes: NDArray[np.uint8], head: Head, known: Labels, nodes: NDArray[np.int32]
 ) -> NDArray[np.float32]:
     """Fit class heads to `known` as training does, and give the runtime's logits for `nodes`."""
-    heads = with_classes([head], codes, known)
+    heads = with_classes([replace(head, link=None)], codes, known)
     data = ModelData(codes, np.zeros(len(codes), np.uint8), heads, class_names=known.classes)
     return Model(encode(data)).class_logits(nodes)
 

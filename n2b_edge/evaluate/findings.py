@@ -23,7 +23,7 @@ def link_measures(k: int) -> dict[str, str]:
 
 def findings(setup: Setup, links: Sequence[LinkResult], classes: Sequence[ClassResult]) -> list[str]:
     lines: list[str] = []
-    for model in (row for row in links if not row.baseline):
+    for model in (row for row in links if not (row.baseline or row.codes_only)):
         if model.auc - model.auc_margin <= 50:
             lines.append(
                 f"{model.scorer} does no better than chance on these links: its auc is {model.auc:.1f} "

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from firmware_export.model import budget
+from firmware_export.model import budget, layout
 from firmware_export.model.data import ALARM_RATES
 from n2b_edge.evaluate.results import Alarm, LinkResult
 from n2b_edge.graph.split import Pairs, Split
 from n2b_edge.metrics import links as metrics
 from n2b_edge.metrics.baselines import Table
-from n2b_edge.metrics.rivals import POPULARITY, name_bytes, rivals, table_bytes, table_name
+from n2b_edge.metrics.rivals import POPULARITY, bytes_without_links, name_bytes, rivals, table_bytes, table_name
 from n2b_edge.model import Model
-from n2b_edge.training.assemble import ByGraphIndex, Trained
+from n2b_edge.training.assemble import ByGraphIndex
 
 _TABLE_PAIRS = 1000  # of each kind; to look one up takes a search
 
@@ -26,19 +26,20 @@ def bare_bytes(model: Model) -> int:
 
 def adjacency_bytes(model: Model) -> int:
     """The model's graph as packed lists, which is the least that a scorer on the graph itself must store."""
-    return model.file.section_sizes()["links"]
+    return sum(model.file.section_sizes()[name] for name in layout.LINK_SECTIONS)
 
 
-def measure_model(method: str, trained: Trained, split: Split, probes: Pairs, k: int, threads: int) -> LinkResult:
+def measure_model(method: str, scorer: ByGraphIndex, split: Split, probes: Pairs, k: int) -> LinkResult:
     """`probes` are a hub's contacts with random nodes."""
-    model = trained.model
-    scorer = ByGraphIndex(trained, threads)
-    thresholds = zip(ALARM_RATES, model.file.head.thresholds, strict=True)
-    limits = {rate: model.logit(at) for rate, at in thresholds if at is not None}
+    model, head = scorer.trained.model, scorer.trained.model.file.head
+    thresholds = head.thresholds if scorer.codes_only else head.default_thresholds
+    limits = {rate: model.logit(at) for rate, at in zip(ALARM_RATES, thresholds, strict=True) if at is not None}
     links, others = (metrics.score_pairs(scorer, pairs) for pairs in (split.positives, split.uniform))
+    size = bytes_without_links(model.file) if scorer.codes_only else model.size
     return replace(
-        _measure(method, model.size, scorer, split, k),
+        _measure(method, size, scorer, split, k),
         baseline=False,
+        codes_only=scorer.codes_only,
         calibration_error=metrics.calibration_error(links, others),
         alarms=_alarms(scorer, limits, split, probes),
     )

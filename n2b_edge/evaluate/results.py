@@ -51,6 +51,7 @@ class LinkResult:
     average_precision: float
     recall: float
     calibration_error: float | None = None  # rivals give no probabilities
+    codes_only: bool = False
     alarms: Sequence[Alarm] = ()
 
 

@@ -18,11 +18,12 @@ from n2b_edge.evaluate.holdout import hold_out, hub_probes
 from n2b_edge.evaluate.links import adjacency_bytes, measure_model, measure_rivals
 from n2b_edge.evaluate.results import ClassResult, Evaluation, NodeMap, Setup, SplitKind
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.metrics.rivals import CODES_ALONE
 from n2b_edge.model import Model
 from n2b_edge.readers.labels import read_labels
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.read import load_graph
-from n2b_edge.training.assemble import Trained
+from n2b_edge.training.assemble import ByGraphIndex, Trained
 from n2b_edge.training.limits import check_budget
 from n2b_edge.training.train import budget_bytes, check_options, fit
 
@@ -81,12 +82,15 @@ def evaluate(
         )
         return replace(trained, model=Model(budgets.fit(trained.model.file, size).raw))
 
-    links, losses = [], {}
+    links, alone, losses = [], [], {}
     classes: list[ClassResult] = []
     drawn: dict[str, NodeMap] = {}
     for method in methods:
         trained = train(method, split.known, None)
-        links.append(measure_model(method, trained, split, probes, k, threads or numba.get_num_threads()))
+        scorer = ByGraphIndex(trained, threads or numba.get_num_threads())
+        links.append(measure_model(method, scorer, split, probes, k))
+        title = CODES_ALONE if len(methods) == 1 else f"{method}, {CODES_ALONE}"
+        alone.append(measure_model(title, replace(scorer, codes_only=True), split, probes, k))
         losses[method] = _curves(trained)
         link_model = trained.model
         if labelled is not None:
@@ -94,7 +98,7 @@ def evaluate(
             classes += measure_heads(method, trained, labelled)
         if maps:
             drawn[method] = _map(trained, split.known if labelled is None else whole, labelled, seed)
-    links += measure_rivals(split, probes, k, link_model)
+    links += alone + measure_rivals(split, probes, k, link_model)
     if labelled is not None:
         classes += measure_class_baselines(whole, labelled, adjacency_bytes(trained.model))
 

@@ -14,6 +14,7 @@ from n2b_edge.metrics.baselines import Paths, Popularity
 from n2b_edge.metrics.links import measure
 
 POPULARITY = "popularity"
+CODES_ALONE = "the codes alone"
 
 # Links that one rival may read during training: about a tenth of the training's time. `evaluate` has no such limit.
 _MOST_WORK = 60_000_000
@@ -66,6 +67,10 @@ def table_bytes(split: Split, k: int) -> int:
 def name_bytes(file: ModelFile) -> int:
     """What the model spends on names. Any rival would need the same."""
     return file.size - budget.size_of(file, budget.Cut(file.bits, names="none"))
+
+
+def bytes_without_links(file: ModelFile) -> int:
+    return budget.size_of(file, budget.Cut(file.bits, links=False))
 
 
 def rival_notes(split: Split, stored: Graph) -> dict[str, list[float | None]]:

@@ -8,17 +8,28 @@ from numpy.typing import NDArray
 from firmware_export.errors import N2BError
 from firmware_export.model.data import ModelData
 from n2b_edge.graph.graph import OUT, Graph
-from n2b_edge.graph.renumber import renumbered
+from n2b_edge.graph.renumber import renumbered, with_nodes
 from n2b_edge.graph.split import linked
+from n2b_edge.head.traits import last_active
 
 # A removal that was meant seldom takes more at once; a file of only the latest rows nearly always does.
 _MOST_LOST = 1 / 3
 
 
 def known_graph(old: ModelData) -> Graph:
-    """Over the model's indices."""
+    """Over the model's indices. A removed node has an empty name."""
     assert old.names is not None and old.links is not None
-    return Graph(old.names, old.links.indptr, old.links.indices, sides=old.sides)
+    graph = Graph(old.names, old.links.indptr, old.links.indices, sides=old.sides, arcs=old.links.arcs)
+    latest = None if old.traits is None else last_active(old.traits, graph.directed)
+    return graph if latest is None else _with_likely_times(graph, latest)
+
+
+def _with_likely_times(graph: Graph, latest: NDArray[np.float64]) -> Graph:
+    """A model keeps no times, only when each node was last active. A link's rows came before both its ends' last."""
+    links = graph.links()
+    last = np.minimum(latest[links[:, 0], 0], latest[links[:, 1], -1])
+    times = np.append(last * np.random.default_rng(0).random(len(links)), last)
+    return Graph.from_edges(graph.names, np.vstack([links, links]), None, times, graph.sides, directed=graph.directed)
 
 
 def with_changes(known: Graph, added: Graph, dropped: Graph | None = None) -> Graph:
@@ -26,6 +37,7 @@ def with_changes(known: Graph, added: Graph, dropped: Graph | None = None) -> Gr
 
     A model keeps no weights, so each known link weighs as much as a middling added one.
     """
+    known = with_nodes(known, np.array(known.names, object).astype(bool))
     if dropped is not None:
         known = known.with_links(~linked(aligned(dropped, known)[1], known.links()))
     added = aligned(added, known)[1]

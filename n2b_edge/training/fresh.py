@@ -47,7 +47,7 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
     nodes = described_nodes(graph, embedding, scale)
     heads = with_classes(fitted.heads_for(nodes, graph), nodes.codes, labels)
     state = embedding.state
-    tree = state.tree if isinstance(state, refined.State) else community_tree(graph, 1, options.seed)
+    tree = state.tree if isinstance(state, refined.State) else community_tree(graph, 1)
     order = storage_order(tree[:1], nodes.codes, nodes.biases[:, -1], heads[-1], graph.sides)
     stored = reordered(replace(graph, weights=None, times=None, history=None, out_shares=None), order)
     if can_measure(split):

@@ -9,7 +9,7 @@ from firmware_export.model.data import ALARM_RATES
 from firmware_export.model.file import ModelFile
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import Pairs, linked
-from n2b_edge.metrics.rivals import name_bytes
+from n2b_edge.metrics.rivals import CODES_ALONE, bytes_without_links, name_bytes
 from n2b_edge.model import Model
 from n2b_edge.readers.faults import printable
 from n2b_edge.training.assemble import Trained
@@ -18,19 +18,16 @@ _RATE = 0.01  # of false alarms, as `check` has by default
 _LISTED = 50  # unusual links: about a screen
 
 
-def summary(file: ModelFile) -> list[str]:
+def summary(file: ModelFile, is_update: bool = False) -> list[str]:
     """Held-out quality beside the rivals, then bytes."""
-    notes, quality = file.notes, file.head.quality
-    size = (
-        f"{file.size:,} bytes: {file.size / file.nodes:.1f} bytes per node, of which {file.bits // 8 + 1} are its code"
-        " and bias"
-    )
-    if quality is None:
-        return [
-            "quality is not measured: the graph has too few edges on cycles to hold out, or too few non-edges",
-            size,
-        ]
-    rows = {f"{notes['method']}, {file.bits} bits": [*astuple(quality), file.size]}
+    notes, head = file.notes, file.head
+    size = f"{file.size:,} bytes: {file.size / file.nodes:.1f} bytes per node"
+    if head.quality is None or head.default_quality is None:
+        lack = "too few of the links are new" if is_update else "the graph is too small, or has too few cycles,"
+        return [f"quality is not measured: {lack} to hold some out", size]
+    rows = {f"{notes['method']}, {file.bits} bits": [*astuple(head.default_quality), file.size]}
+    if head.link is not None:
+        rows[CODES_ALONE] = [*astuple(head.quality), bytes_without_links(file)]
     rows |= {name: [*figures, own + name_bytes(file)] for name, (*figures, own) in notes.get("rivals", {}).items()}
     heading = f"on {notes['held_out']:,} held-out links"
     width = max(len(heading), *(2 + len(name) for name in rows))
@@ -47,7 +44,7 @@ def update_summary(old: Model, before: Graph, after: Graph, trained: Trained) ->
     gone = sum(map(bool, before.names)) - kept
     lost = np.count_nonzero(~linked(after, before.links()))
     links = after.links()
-    links = links[(links < old.nodes).all(axis=1)]
+    links = links[(links < old.nodes).all(axis=1)]  # a removed node's index is never used again
     return [
         f"nodes: {kept:,} kept, {after.node_count - old.nodes:,} added, {gone:,} removed; "
         f"links: {after.link_count - before.link_count + lost:,} added, {lost:,} removed",
@@ -57,7 +54,7 @@ def update_summary(old: Model, before: Graph, after: Graph, trained: Trained) ->
 
 def _unusual(old: Model, names: Sequence[str], links: Pairs) -> list[str]:
     """The update makes these known, so `check` will never flag them again."""
-    thresholds = zip(ALARM_RATES, old.file.head.thresholds, strict=True)
+    thresholds = zip(ALARM_RATES, old.file.head.default_thresholds, strict=True)
     rate, threshold = next(((rate, at) for rate, at in thresholds if rate >= _RATE and at is not None), (0, None))
     if threshold is None:
         return []

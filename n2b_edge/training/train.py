@@ -112,7 +112,10 @@ def train(
     cut = budgets.fit(uncut, size, names, links)
     if save_floats is not None:
         write_file(save_floats, trained.floats_archive())
-    lines = [*(f"note: {note}" for note in budgets.describe(uncut, cut)), *summary(cut)]
+    lines = [
+        *(f"note: {note}" for note in budgets.describe(uncut, cut, size)),
+        *summary(cut, is_update=old is not None),
+    ]
     if old is not None and known is not None:
         lines += update_summary(old, known, known_graph(uncut.data()), trained)
     tell("\n".join(lines))

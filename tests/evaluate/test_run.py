@@ -6,6 +6,7 @@ import pytest
 
 from firmware_export.errors import N2BError
 from firmware_export.model import budget
+from firmware_export.model.links import packed_size
 from n2b_edge.evaluate import run
 from n2b_edge.evaluate.classes import LabelSplit
 from n2b_edge.evaluate.findings import findings
@@ -154,7 +155,7 @@ def test_rivals_are_counted_with_packed_lists_and_the_names(trainings):
     found = evaluate(GROUPED)
     file = trainings[0][2].model.file
     names = file.size - budget.fit(file, None, "none").size
-    assert named(found, "mutual friends").bytes == names + file.section_sizes()["links"]
+    assert named(found, "mutual friends").bytes == names + packed_size(file.links)
     assert named(found, "top-10 table").bytes == names + NODES * 10 * 10 // 8
 
 

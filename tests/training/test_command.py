@@ -23,7 +23,9 @@ def test_it_writes_what_python_would_and_ends_with_quality_bytes_and_the_next_co
     said = cli("train", edges, "--save-floats", "rows.npz", cwd=edges.parent).stderr
     model = n2b_edge.load(edges.parent / "model.n2b")
     assert model.file.raw == n2b_edge.train(edges).file.raw
-    assert f"{model.file.head.quality.auc:.1f}" in said and "mutual friends" in said and "bytes per node" in said
+    assert (
+        f"{model.file.head.default_quality.auc:.1f}" in said and "mutual friends" in said and "bytes per node" in said
+    )
     assert said.endswith("next: n2b-edge export --target rpi\n")
     assert "%" not in said
     saved = np.load(edges.parent / "rows.npz")
@@ -70,7 +72,7 @@ def test_an_update_tells_what_became_of_the_nodes_and_names_a_command_that_works
     said = cli("train", edges, "--from", "old model.n2b", "--save-floats", "rows.npz", cwd=edges.parent).stderr
     assert "nodes: 599 kept, 1 added, 1 removed; links: 2 added" in said
     saved = np.load(edges.parent / "rows.npz")
-    assert saved["names"][~saved["floats"].any(axis=1)].tolist() == ["n599"]
+    assert saved["names"][~saved["floats"].any(axis=1)].tolist() == [""]
     cli(*shlex.split(said.split("next: n2b-edge ")[1]), cwd=edges.parent)
 
 

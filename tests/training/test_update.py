@@ -5,11 +5,13 @@ import n2b_edge
 from firmware_export.model.patch import diff
 from n2b_edge import N2BError
 from n2b_edge.graph.graph import Graph, Labels
+from n2b_edge.graph.renumber import with_nodes
 from n2b_edge.graph.split import random_split
-from n2b_edge.metrics.links import measure
+from n2b_edge.metrics.links import calibration_error, measure, score_pairs
 from n2b_edge.training.assemble import ByGraphIndex
 from n2b_edge.training.changes import known_graph, with_changes
 from n2b_edge.training.train import fit
+from tests.support import ROOT
 from tests.training.graphs import graph_of, planted, ratings
 
 
@@ -30,17 +32,29 @@ def test_five_percent_more_edges_make_a_small_patch_and_cost_little_quality():
     assert updated.model.names == old.names
     assert len(diff(old.file, updated.model.file)) < 0.15 * old.size
     assert updated.model.file.notes["held_out"] != old.file.notes["held_out"]
-    assert (updated.model.file.head.weight, updated.model.file.head.intercept) == (
-        old.file.head.weight,
-        old.file.head.intercept,
-    )
     ours, fresh = (measure(ByGraphIndex(run), split) for run in (updated, fit(split.known)))
     assert ours.auc > fresh.auc - 1
     assert ours.recall10 > fresh.recall10 - 2
 
 
-def test_the_same_graph_changes_no_byte(small):
-    assert n2b_edge.train(planted(), previous=small).file.raw == small.file.raw
+def test_too_few_new_links_keep_the_answers_and_show_no_figure(small):
+    said = []
+    model = n2b_edge.train(planted(), previous=small, tell=said.append)
+    assert (model.top_k(np.arange(600))[1] == small.top_k(np.arange(600))[1]).all()
+    assert model.file.head.default_thresholds == small.file.head.default_thresholds
+    assert model.file.head.quality is model.file.head.default_quality is None
+    assert "rivals" not in model.file.notes and "quality is not measured" in said[-1]
+
+
+@pytest.mark.parametrize("nodes", [600, 2400], ids=["too few to measure", "measured"])
+def test_probabilities_do_not_drift_as_a_graph_grows(nodes):
+    split = random_split(planted(nodes, degree=16), 1000, seed=1)
+    ranks, trained = np.random.default_rng(0).random(split.known.link_count), None
+    for step in range(8, -1, -1):
+        trained = fit(split.known.with_links(ranks < 1.08**-step), bits=32, previous=trained and trained.model)
+    for codes_only in (False, True):
+        scorer = ByGraphIndex(trained, codes_only=codes_only)
+        assert calibration_error(score_pairs(scorer, split.positives), score_pairs(scorer, split.uniform)) < 0.06
 
 
 def test_new_nodes_are_appended_and_placed_among_their_neighbours(small):
@@ -52,15 +66,41 @@ def test_new_nodes_are_appended_and_placed_among_their_neighbours(small):
     assert model.score("n602", "n603") > 0.5 > model.score("n602", "n0")
 
 
-def test_a_node_that_has_gone_keeps_its_index_and_can_come_back(small):
-    edges = planted().edges()
-    without = Graph.from_edges(planted().names[:-1], edges[edges.max(axis=1) < 599])
-    model = n2b_edge.train(without, previous=small)
-    assert model.names == small.names
-    assert model.file.biases[model.index("n599")] == 0
-    again = n2b_edge.train(planted(), previous=model)
-    assert again.file.biases[again.index("n599")] > np.quantile(small.file.biases, 0.02)
-    assert all(int(name[1:]) >= 570 for name, _ in again.recommend("n599", 5))
+def test_a_removed_node_is_unknown_never_offered_and_nameless_and_can_come_back(small):
+    graph, stays = planted(), np.arange(600) % 10 > 0
+    model = n2b_edge.train(with_nodes(graph.with_links(stays[graph.links()].all(axis=1)), stays), previous=small)
+    gone = [small.index(name) for name in graph.names[::10]]
+    assert not np.isin(model.top_k(np.flatnonzero(model.file.live), 30)[0], gone).any()
+    assert model.check("n590", "n591") == "unknown" and b"n590" not in model.file.raw
+    assert model.index("n591") == small.index("n591")
+    again = n2b_edge.train([("n590", f"n{node}") for node in (571, 572, 591)], previous=model, add=True)
+    assert (again.index("n590"), again.nodes, again.find("n580")) == (600, 601, None)
+    assert all(int(name[1:]) >= 570 for name, _ in again.recommend("n590", 5))
+
+
+def test_a_model_of_format_1_gains_a_link_head_and_keeps_its_indices():
+    old = n2b_edge.load(ROOT / "tests/model/released/v1-indexed.n2b")
+    model = n2b_edge.train([(old.names[0], "late")], previous=old, add=True)
+    assert model.names == [*old.names, "late"]
+    assert model.file.head.link is not None and not model.file.migrated
+
+
+def arcs_in_time(count):
+    """Rows of source, target and time. Only even nodes call, and only odd ones of their group answer."""
+    rng = np.random.default_rng(0)
+    groups = rng.integers(10, size=(6000, 1)) * 60
+    return np.column_stack([groups + 2 * rng.integers(30, size=(6000, 2)) + [0, 1], np.arange(6000)])[:count]
+
+
+@pytest.mark.parametrize("add", [False, True])
+def test_a_directed_log_is_measured_on_its_latest_links(add):
+    old, rows = n2b_edge.train(arcs_in_time(5000), directed=True, time=3), arcs_in_time(6000)
+    with pytest.raises(N2BError, match="--time"):
+        n2b_edge.train(rows[:, :2], previous=old)
+    model = n2b_edge.train(rows[5000 * add :], previous=old, time=3, add=add)
+    assert model.file.notes["held_out"] == len(np.unique(rows[:, :2], axis=0)) - len(np.unique(rows[:5000, :2], axis=0))
+    source, target = rows[-1, :2].tolist()
+    assert (model.check(source, target), model.check(target, source, 0.05)) == ("known", "unusual")
 
 
 def test_a_user_and_an_item_of_one_name_stay_apart():
@@ -109,7 +149,7 @@ def test_only_the_latest_rows_are_refused_unless_they_are_added_or_the_removal_i
 
 def test_changes_are_matched_by_name_and_keep_their_direction():
     def arcs(names, *pairs, **columns):
-        return Graph.from_edges(names, np.array(pairs), directed=True, **columns)
+        return Graph.from_edges(list(names), np.array(pairs), directed=True, **columns)
 
     known = arcs("abc", (0, 1), (1, 0), (1, 2))
     after = with_changes(known, arcs("dc", (0, 1), weights=np.array([5.0])), dropped=arcs("ba", (0, 1)))

@@ -1,0 +1,81 @@
+"""An earlier model's heads, made true of a newer graph. Only new links can measure them: the codes know the others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from firmware_export.model.data import HEAD_FRACTION, Head
+from n2b_edge.embed import refined
+from n2b_edge.embed.embedding import EmbedOptions, Progress
+from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.split import Split, linked, spare_edges, split_by, time_split
+from n2b_edge.head.fit import Fitted, can_measure, refit_heads
+from n2b_edge.head.logistic import fit_logistic
+from n2b_edge.head.probe import Nodes, probe_model
+from n2b_edge.head.traits import node_traits
+from n2b_edge.training.fresh import MAX_HELD_OUT, held_out
+from n2b_edge.training.progress import part
+from n2b_edge.training.retouch import Earlier, on_earlier_scale, retouch
+
+_MIN_HELD_OUT = 200  # fewer would set worse thresholds than the earlier ones
+_MOST_SHARE = 0.15  # of all links; with more hidden, the figures would be those of a much sparser graph
+_CALIBRATION_PAIRS = 4000  # of each kind: they fix an intercept to within 0.05 logits
+
+
+def refitted(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Progress) -> Fitted:
+    """With too few new links the heads have no quality, and random non-links will score as they did before."""
+    seed, heads = options.seed, earlier.heads
+    if heads[-1].link is None or earlier.nodes.traits.shape[1] != node_traits(graph).shape[1]:
+        fitted = _with_new_link_heads(graph, earlier, options, part(progress, 0, 0.5))
+    else:
+        nothing = split_by(earlier.graph, np.zeros(earlier.graph.link_count, bool), seed)
+        fitted = refit_heads(heads, earlier.nodes, nothing, seed)
+    split = _hold_out_new_links(graph, earlier.graph_over(graph), seed)
+    if len(split.positives) < _MIN_HELD_OUT or not can_measure(split):
+        return replace(fitted, heads=_unmeasured(fitted.heads))
+    nodes = retouch(split.known, earlier, options, part(progress, 0.5, 1))[1]
+    return refit_heads([_recalibrated(head, nodes, split) for head in fitted.heads], nodes, split, seed)
+
+
+def _with_new_link_heads(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Progress) -> Fitted:
+    """For a model of format 1, or the first update with times. That takes many links, and codes that never saw them."""
+    split = held_out(graph, options.seed)
+    nodes = on_earlier_scale(split.known, refined.embed(split.known, options, progress), earlier)
+    return refit_heads([replace(head, link=None) for head in earlier.heads], nodes, split, options.seed)
+
+
+def _hold_out_new_links(graph: Graph, before: Graph, seed: int) -> Split:
+    """As a fresh training holds links out: the latest of a timed graph, or else any that lie on cycles."""
+    links, count = graph.links(), min(int(_MOST_SHARE * graph.link_count), MAX_HELD_OUT)
+    is_new = ~linked(before, links)
+    if graph.history is not None:
+        times = graph.history.times[graph.first_rows()]
+        later = int(np.sum(times > times[~is_new].max(initial=times.min())))
+        return time_split(graph, min(count, later), seed) if later else split_by(graph, np.zeros_like(is_new), seed)
+    rng = np.random.default_rng([seed, 7])
+    spare = spare_edges(links, np.argsort(is_new + rng.random(len(links))), graph.node_count)
+    hide = np.zeros_like(is_new)
+    hide[rng.permutation(spare[is_new[spare]])[:count]] = True
+    return split_by(graph, hide, seed)
+
+
+def _recalibrated(head: Head, nodes: Nodes, split: Split) -> Head:
+    """Moves both intercepts, so that the probabilities hold on an even mix of the held-out links and non-links."""
+    assert head.link is not None
+    model = probe_model(nodes, head, split.known)
+
+    def offset(codes_only: bool) -> float:
+        groups = (pairs[:_CALIBRATION_PAIRS] for pairs in (split.positives, split.uniform))
+        logits = (model.logits(*pairs.T, codes_only=codes_only) for pairs in groups)
+        links, others = (np.column_stack([values, np.ones(len(values))]) for values in logits)
+        return fit_logistic(links, others, prior=np.array([1.0, 0.0]), firmness=np.array([1e9, 1.0]))[1]
+
+    intercepts = head.link.intercepts.copy()
+    intercepts[0] += round(offset(False) * 2**HEAD_FRACTION)
+    link = replace(head.link, intercepts=intercepts)
+    return replace(head, intercept=head.intercept + round(offset(True) * 2**head.shift), link=link)
+
+
+def _unmeasured(heads: Sequence[Head]) -> tuple[Head, ...]:
+    return tuple(replace(head, quality=None, link=head.link and replace(head.link, quality=None)) for head in heads)
