@@ -132,6 +132,7 @@ def beside_paths(model: n2b_edge.Model, k: int, threads: int) -> list[str]:
 def beside_als(bits: int, k: int, threads: int) -> list[str]:
     from implicit.als import AlternatingLeastSquares
 
+    threadpool_limits(threads, "blas")  # only now, when implicit has loaded its own
     path = MODELS / f"gowalla-{bits}.n2b"
     if not path.exists():
         MODELS.mkdir(exist_ok=True)
@@ -180,8 +181,7 @@ def main() -> None:
     if "als" in options.only:
         print_header("graph", "bits", "single, us: ours / ALS", "batch, us a query")
         for bits in options.bits:
-            with threadpool_limits(options.threads, "blas"):
-                print_row("gowalla", bits, *beside_als(bits, options.k, options.threads))
+            print_row("gowalla", bits, *beside_als(bits, options.k, options.threads))
 
 
 if __name__ == "__main__":

@@ -168,6 +168,26 @@ class Model(n2b.Model):
             return logits
         return self._score_pairs(sources, targets, threads, codes_only, np.float32(self.logit(1)))
 
+    def verdicts(
+        self,
+        sources: ArrayLike,
+        targets: ArrayLike,
+        false_alarms: float = 0.01,
+        threads: int = 1,
+        *,
+        codes_only: bool = False,
+    ) -> NDArray[np.uint8]:
+        """`check` for pairs of indices: 0 is known, 1 plausible and 2 unusual."""
+        first, second = self._flat_pairs(sources, targets)
+        verdicts = np.empty(len(first), np.uint8)
+
+        def check(start: int, end: int) -> None:
+            pairs = first[start:end].tobytes(), second[start:end].tobytes()
+            verdicts.data[start:end] = self.raw_verdicts(*pairs, false_alarms, codes_only=codes_only)
+
+        _share(check, len(verdicts), threads, nodes_each=2000)
+        return verdicts
+
     def reasons(self, sources: ArrayLike, targets: ArrayLike) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """`why` for pairs of indices: the shared neighbours' count, and three indices a pair, padded with -1."""
         first, second = self._flat_pairs(sources, targets)

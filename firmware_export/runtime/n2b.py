@@ -50,7 +50,7 @@ OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED, SMALL_BUFFER, IO_FAILE
 UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE, BAD_ARGUMENT, OLDER_FORMAT, REMOVED, FULL = range(8, 16)
 NO_CLASSES = "this model has no classes; train it with --labels"
 NO_REASONS = "this model scores by its codes alone, so it has no paths to show; train or export it with its links"
-_SEARCH_MEMORY = 262144  # N2B_HOST_SEARCH_MEMORY
+_SEARCH_MEMORY = 524288  # N2B_HOST_SEARCH_MEMORY, which the bulk calls take for granted
 _INDEX = re.compile(rb"@\d{1,9}")
 _UNFIT = re.compile("[\0\r\n\ud800-\udfff]")  # in a name; the last stand for bytes that are not UTF-8
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGALRM") if hasattr(signal, name)]

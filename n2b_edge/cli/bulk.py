@@ -144,10 +144,8 @@ class Answers:
         for names, (sources, targets) in self._pairs(path, columns, strict=False):
             known = (sources != n2b.NO_NODE) & (targets != n2b.NO_NODE)
             verdicts, scores = np.full(len(known), len(n2b.VERDICTS)), np.full(len(known), _NO_SCORE, np.int32)
-            found = self.model.raw_verdicts(
-                sources[known].tobytes(), targets[known].tobytes(), false_alarms, codes_only=self.codes_only
-            )
-            verdicts[known] = np.frombuffer(found, np.uint8)
+            pairs = sources[known], targets[known]
+            verdicts[known] = self.model.verdicts(*pairs, false_alarms, self.threads, codes_only=self.codes_only)
             if (sides := self.model.sides) is not None:  # two nodes of one side cannot link, however alike they are
                 known[known] = sides[sources[known]] != sides[targets[known]]
             scores[known] = self._scores(sources[known], targets[known])

@@ -1,3 +1,4 @@
+import ctypes
 import multiprocessing
 import os
 import pickle
@@ -15,7 +16,7 @@ from firmware_export.errors import N2BError, NodeIndexError, UnknownNodeError
 from firmware_export.model.encode import encode
 from firmware_export.runtime import n2b, sources
 from tests import oracle
-from tests.support import ROOT, linked_model, random_model
+from tests.support import ROOT, linked_model, need_tools, random_model
 
 DATA = random_model(101, 128, classes=3)
 MODEL = n2b_edge.Model(encode(DATA))
@@ -256,6 +257,22 @@ def test_ctrl_c_during_a_read_interrupts_and_spoils_nothing(on_card, monkeypatch
 def test_reading_needs_no_pread(on_card, monkeypatch):
     monkeypatch.delattr(os, "pread")
     assert on_card.recommend("n3") == MODEL.recommend("n3")
+
+
+def test_the_bindings_memory_and_structs_are_what_the_header_asks_for(tmp_path):
+    need_tools("cc")
+    claims = [
+        f"N2B_HOST_SEARCH_MEMORY == {MODEL.scratch.size}",
+        f"N2B_MAX_NAME == {n2b.MAX_NAME_BYTES}",
+        f"N2B_FULL == {n2b.FULL}",
+    ]
+    structs = {"model": n2b._Model, "search": n2b._Search, "filter": n2b._Filter, "journal": n2b._JournalState}
+    for name, struct in {**structs, "patch": n2b._Opaque, "newcomer": n2b._Opaque}.items():
+        claims.append(f"sizeof(n2b_{name}) <= {ctypes.sizeof(struct)}")
+        public = [field for field, _ in struct._fields_[:-1]]
+        claims += [f"offsetof(n2b_{name}, {field}) == {getattr(struct, field).offset}" for field in public]
+    (tmp_path / "claims.c").write_text("".join(f'_Static_assert({claim}, "");\n' for claim in claims))
+    subprocess.run(["cc", "-fsyntax-only", "-include", sources.FOLDER / "n2b.h", tmp_path / "claims.c"], check=True)
 
 
 def test_the_binding_needs_only_the_standard_library(tmp_path):
