@@ -31,7 +31,6 @@ class BuildWithZig(build_ext):
         for path in (library, built):
             path.parent.mkdir(parents=True, exist_ok=True)
         zig = [sys.executable, "-m", "ziglang", "cc", "-target", ZIG_TARGET]
-        zig += ["-mpopcnt"] if ZIG_TARGET.startswith("x86_64") else []
         subprocess.run([*zig, *FLAGS, "-s", "-shared", *extension.sources, "-o", built], check=True)
         shutil.copy(built, library)
 

@@ -1,4 +1,4 @@
-"""Instructions per node of an exact top-10 on ARM and RISC-V cores, counted under qemu, beside a plain popcount loop.
+"""Instructions per node of a top-10 under qemu: by the codes, beside a plain popcount loop, and with the links.
 
     python benchmarks/arm_instructions.py model.n2b [--cores cortex-m0 cortex-m4] [--bits 128]
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from firmware_export.errors import N2BError
 from firmware_export.footprint.counting import CannotCountError, count_stretches
 from firmware_export.footprint.cross_build import cross_build
-from firmware_export.footprint.workload import count_work, search_count
+from firmware_export.footprint.workload import count_each, plan, summarise
 from firmware_export.model import budget
 from firmware_export.model.file import ModelFile
 from firmware_export.toolchains.cores import find_core
@@ -20,7 +20,7 @@ from firmware_export.toolchains.cores import find_core
 TARGET_BITS = 128
 TARGETS = {"cortex-a53": 6, "cortex-a7": 12, "arm1176": None, "cortex-m4": 45, "cortex-m0": 60, "rv32imc": None}
 PLAIN_LOOP = Path(__file__).with_name("plain_popcount.c")
-ROW = "{:<12}{:>11}{:>11}{:>12}{:>10}{:>8}  {}"
+ROW = "{:<12}{:>11}{:>11}{:>12}{:>12}{:>10}{:>8}  {}"
 
 
 def main() -> int:
@@ -35,26 +35,34 @@ def main() -> int:
     if options.bits not in (widths := [head.bits for head in file.heads]):
         raise N2BError(f"{options.model} has no {options.bits}-bit code; give --bits from {widths}")
     full, indexed = (budget.apply(file, budget.Cut(options.bits, "none", block_index=keep)) for keep in (False, True))
-    searches = options.searches or search_count(full)
+    asked = plan(full, options.searches)
+    scan = "top10_codes" if full.head.link else "top10"
+    searches = len(asked[scan])
     print(f"{file.nodes:,} nodes, {options.bits} bits, mean of {searches} searches; emulated instructions per node")
-    print(ROW.format("core", "full scan", "skipping", "plain loop", "per pair", "target", "").rstrip())
+    print(ROW.format("core", "full scan", "skipping", "plain loop", "with links", "per pair", "target", "").rstrip())
     missed = False
     for name in options.cores:
         try:
             with cross_build(find_core(name)) as build:
-                scan, skipping = (count_work(build, model, searches=searches) for model in (full, indexed))
+                unindexed = summarise(count_each(build, full, {scan: asked[scan]}, None))
+                work = summarise(count_each(build, indexed, asked, None))
                 (plain,) = count_stretches(build, PLAIN_LOOP, full, {"SEARCHES": searches})
         except CannotCountError as error:
             print(f"{name:<12}{error}")
             continue
-        per_node = [
-            count / file.nodes
-            for count in (scan["top10"].instructions, skipping["top10"].instructions, plain.instructions / searches)
-        ]
+        counts = unindexed[scan].instructions, work[scan].instructions, plain.instructions / searches
+        per_node = [count / file.nodes for count in counts]
+        with_links = f"{work['top10'].instructions / file.nodes:.2f}" if file.head.link else "-"
         target = TARGETS.get(name) if options.bits == TARGET_BITS else None
         verdict = "" if target is None else "met" if per_node[0] <= target else "MISSED"
         missed |= verdict == "MISSED"
-        cells = *(f"{count:.2f}" for count in per_node), f"{scan['pair'].instructions:.0f}", target or "-", verdict
+        cells = (
+            *(f"{count:.2f}" for count in per_node),
+            with_links,
+            f"{work['pair'].instructions:.0f}",
+            target or "-",
+            verdict,
+        )
         print(ROW.format(name, *cells).rstrip(), flush=True)
     return int(missed)
 

@@ -34,6 +34,7 @@ class Bundle:
             name_form=form,
             has_links=bool(self.file.runtime.parts & HAS_LINKS),
             example_node=pair[0],
+            example_target=pair[1],
             example_name=names[0] if names else None,
             example_pair=[name if _is_plain(name) else "NAME" for name in names] or [f"@{node}" for node in pair],
             **values,
@@ -43,6 +44,7 @@ class Bundle:
     def _example_pair(self) -> tuple[int, int]:
         """Two well-linked nodes, with names that are easy to type if there are any."""
         popular, sides = (~self.file.biases).argsort(kind="stable"), self.file.sides
+        popular = popular[self.file.live[popular]]
         source = self._first_plain(popular if sides is None else popular[sides[popular] == 0])
         return source, self._first_plain(popular[popular != source] if sides is None else popular[sides[popular] == 1])
 

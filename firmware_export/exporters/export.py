@@ -86,9 +86,11 @@ def export(
     source = None if isinstance(model, ModelFile) else Path(model)
     original = model if isinstance(model, ModelFile) else ModelFile.open(model)
     file = _fit(original, chosen, limit, names, links)
-    notes = budgets.describe(original, file) + _flash_notes(original, file, chosen, limit)
+    notes = budgets.describe(original, file, limit or chosen.default_budget)
+    notes += _flash_notes(original, file, chosen, limit) + _head_notes(file, chosen)
+    notes += ["the model was of format 1, and is exported in the current format"] * original.migrated
 
-    node_names = original.names or (names_beside(source) if source else None)
+    node_names = original.names or (names_beside(source, file.nodes) if source else None)
     bundle = Bundle(file, node_names, chosen, prefix, golden_bytes(file, node_names))
     files = {MODEL: file.raw, GOLDEN: bundle.golden}
     for exporter in _EXPORTERS[chosen.kind]:
@@ -118,6 +120,20 @@ def _flash_notes(original: ModelFile, file: ModelFile, target: Target, budget: i
     if room is not None and file.size > room:
         return [f"the model is {file.size - room:,} bytes more than a {target.boards[0].title} has room for"]
     return [_about_flash(target)] if room is not None and budget is None and file.bits < original.bits else []
+
+
+def _head_notes(file: ModelFile, target: Target) -> list[str]:
+    exported = {"onnx": ONNX, "linux": ONNX, "npz": NPZ}.get(target.kind)
+    if not (exported and file.head.link):
+        return []
+    note, alone, linked = (
+        f"{exported} scores by the codes alone, like --codes-only",
+        file.head.quality,
+        file.head.link.quality,
+    )
+    if alone and linked:
+        note += f": recall10 {alone.recall10:.1f}, where the C runtime with the links has {linked.recall10:.1f}"
+    return [note]
 
 
 def _about_flash(target: Target) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,19 +24,23 @@ def names_csv(file: ModelFile, names: Sequence[str]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)  # its CRLF line ends make it quote a name that holds either character
     writer.writerow(columns)
-    writer.writerows(zip(*columns.values(), strict=True))
+    writer.writerows(itertools.compress(zip(*columns.values(), strict=True), file.live.tolist()))
     return text.getvalue().encode()
 
 
-def read_names(folder: Path) -> list[str]:
+def read_names(folder: Path, nodes: int) -> list[str]:
+    """By index. A removed node has no row, and gets an empty name."""
+    names = [""] * nodes
     with (folder / NAMES_TABLE).open(encoding="utf-8", newline="") as table:
-        return [unguard(row["name"]) for row in csv.DictReader(table)]
+        for row in csv.DictReader(table):
+            names[int(row["index"])] = unguard(row["name"])
+    return names
 
 
-def names_beside(model_path: Path) -> list[str] | None:
+def names_beside(model_path: Path, nodes: int) -> list[str] | None:
     """The names that an earlier export left out of this model and put beside it."""
     folder = model_path.parent
     manifest = read_manifest(folder)
     if manifest and manifest.is_intact(folder, model_path.name) and manifest.is_intact(folder, NAMES_TABLE):
-        return read_names(folder)
+        return read_names(folder, nodes)
     return None

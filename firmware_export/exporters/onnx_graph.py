@@ -1,6 +1,7 @@
-"""The link head and the class heads as ONNX graphs of standard operators, bit for bit as the runtime computes them."""
+"""Scores by the codes alone, and classes, as ONNX graphs of standard operators: bit for bit as in the runtime."""
 
 import json
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -55,14 +56,16 @@ class _Graph:
 def onnx_bytes(file: ModelFile) -> bytes:
     """model.onnx: `source` and `target` node indices in, each pair's `logit` and `probability` out."""
     head, words, graph = file.head, -(-file.bits // 64), _Graph()
-    _check_size(file, file.nodes * (8 * words + 1))
+    _check_size(file, file.nodes * (8 * words + 3))  # at most, with two biases and the mark of a removed node
     padded = np.pad(file.codes, ((0, 0), (0, 8 * words - file.bits // 8)))
     # A row for each word suits GatherElements, which onnxruntime runs several times as fast as Gather.
     codes = graph.constant(padded.view("<u8").T, np.uint64, "codes")
     biases = graph.constant(file.biases, np.uint8, "biases")
+    source_biases = biases if file.source_biases is None else graph.constant(file.source_biases, np.uint8, "as_source")
+    checked = _node_check(graph, file)
 
-    def look_up(indices: str, role: str) -> tuple[str, str]:
-        nodes, rule = _without_negatives(graph, indices, file), _range_rule(role, file)
+    def look_up(indices: str, role: str, biases: str) -> tuple[str, str]:
+        nodes, rule = checked(indices, role), _range_rule(role, file)
         every_word = graph.apply("Expand", nodes, graph.constant([words, 1]))
         code = graph.apply("GatherElements", codes, every_word, axis=1, name=f"{rule} (code)")
         return code, graph.cast(graph.apply("GatherElements", biases, nodes, name=f"{rule} (bias)"), TensorProto.INT32)
@@ -70,14 +73,15 @@ def onnx_bytes(file: ModelFile) -> bytes:
     # Without this, one target would be broadcast over many sources.
     batch = graph.apply("Shape", "source")
     matched = graph.apply("Reshape", "target", batch, allowzero=1, name="source and target must have one length")
-    (source_code, source_bias), (target_code, target_bias) = look_up("source", "source"), look_up(matched, "target")
+    source_code, source_bias = look_up("source", "source", source_biases)
+    target_code, target_bias = look_up(matched, "target", biases)
     distance = _count_ones(graph, graph.apply("BitwiseXor", source_code, target_code))
 
     gain = graph.apply("Mul", graph.apply("Add", source_bias, target_bias), graph.constant(head.bias_weight, np.int32))
     loss = graph.apply("Mul", distance, graph.constant(head.weight, np.int32))
     identical = graph.constant(head.weight * head.bits + head.intercept, np.int32)
     _add_outputs(graph, graph.apply("Add", graph.apply("Sub", gain, loss), identical), file, "GatherElements")
-    return graph.serialise("link_score", ["source", "target"], ["batch"], _identity(file))
+    return graph.serialise("link_score", ["source", "target"], ["batch"], _identity(file) | {"score": "codes alone"})
 
 
 def classify_onnx_bytes(file: ModelFile) -> bytes:
@@ -88,7 +92,7 @@ def classify_onnx_bytes(file: ModelFile) -> bytes:
     names = json.dumps(file.class_names)
     _check_size(file, file.codes.nbytes + len(classes.steps) * (file.bits + 12) + len(names))
     codes = graph.constant(file.codes, np.uint8, "codes")
-    code = graph.apply("Gather", codes, _without_negatives(graph, "node", file), name=_range_rule("node", file))
+    code = graph.apply("Gather", codes, _node_check(graph, file)("node", "node"), name=_range_rule("node", file))
     bits_of_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
     bits = graph.apply("Gather", graph.constant(bits_of_byte, np.uint8), graph.cast(code, TensorProto.INT32))
     bits = graph.apply("Reshape", bits, graph.constant([0, file.bits]))
@@ -116,14 +120,24 @@ def _identity(file: ModelFile) -> dict[str, str]:
     return {"nodes": str(file.nodes), "bits": str(file.bits), "checksum": str(file.runtime.checksum)}
 
 
-def _without_negatives(graph: _Graph, indices: str, file: ModelFile) -> str:
-    """A look-up would count a negative index from the end, so it is moved past the end, where it fails."""
-    return graph.apply("Where", graph.apply("Less", indices, graph.constant(0)), graph.constant(file.nodes), indices)
+def _node_check(graph: _Graph, file: ModelFile) -> Callable[[str, str], str]:
+    """Moves bad indices past the end, where a look-up fails. It would count a negative one from the end."""
+    past_end = graph.constant(file.nodes)
+    removed = "" if file.removed is None else graph.constant(file.removed, np.bool_, "removed")
+
+    def checked(indices: str, role: str) -> str:
+        nodes = graph.apply("Where", graph.apply("Less", indices, graph.constant(0)), past_end, indices)
+        if not removed:
+            return nodes
+        is_removed = graph.apply("GatherElements", removed, nodes, name=f"{_range_rule(role, file)} (mark)")
+        return graph.apply("Where", is_removed, past_end, nodes)
+
+    return checked
 
 
 def _range_rule(role: str, file: ModelFile) -> str:
     """A name for a look-up: onnxruntime quotes it in the error."""
-    return f"{role} must be from 0 to {file.nodes - 1}"
+    return f"{role} must be from 0 to {file.nodes - 1}" + ("" if file.removed is None else ", and not removed")
 
 
 def _count_ones(graph: _Graph, words: str) -> str:

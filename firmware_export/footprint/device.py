@@ -7,11 +7,12 @@ from firmware_export.footprint.counting import Work
 from firmware_export.footprint.figures import Figure
 from firmware_export.footprint.power import Usage, power_figures
 from firmware_export.footprint.timings import Timings
-from firmware_export.footprint.workload import OPERATIONS, search_count
+from firmware_export.footprint.workload import OPERATIONS
 from firmware_export.model.file import ModelFile
 from firmware_export.toolchains.boards import Board
 from firmware_export.toolchains.cores import KIB, MIB
 
+SEARCH_MEMORY, HOST_SEARCH_MEMORY = 4 * KIB, 256 * KIB  # as in n2b.h
 LINUX_PROCESS = 3 * MIB // 2  # the resident memory of the `n2b` command, without the model
 
 
@@ -67,12 +68,13 @@ class Device:
 
 
 def on_board(file: ModelFile, board: Board, costs: Costs, usage: Usage, timings: Timings | None) -> Device:
-    instructions = _instructions(file, board, costs)
-    latency = _measured_latency(timings) if timings else []
-    if not (timings and timings.could_be_from(board)):
-        elsewhere = _measured_latency(timings, "_elsewhere") if timings else []
-        latency = _estimated_latency(board, costs) + elsewhere
-    _, pair, top10, *_ = (figure.value for figure in latency)
+    instructions, latency = _instructions(file, board, costs), _estimated_latency(board, costs)
+    if timings and timings.could_be_from(board):
+        measured = {figure.key: figure for figure in _measured_latency(timings)}
+        latency = [measured.get(figure.key, figure) for figure in latency]
+    elif timings:
+        latency += _measured_latency(timings, "_elsewhere")
+    pair, top10 = (figure.value for figure in latency if figure.key in ("pair_seconds", "top10_seconds"))
     return Device(
         board,
         *_memories(file, board, costs),
@@ -88,7 +90,7 @@ def _memories(file: ModelFile, board: Board, costs: Costs) -> tuple[Memory, Memo
         return Figure(key, label, size, "bytes", costs.bytes_basis, method)
 
     code = runtime("runtime", "runtime code", costs.bytes.code, "every function")
-    state = runtime("state", "state", costs.bytes.state, "an n2b_model and ten hits")
+    state = runtime("state", "state", costs.bytes.state, "a model, a search and ten hits")
     flash = [Figure("model", "model", file.size, "bytes", "measured"), code]
     if board.flash:
         ram = [state, runtime("stack", "stack", costs.bytes.stack, "the deepest call")]
@@ -98,52 +100,63 @@ def _memories(file: ModelFile, board: Board, costs: Costs) -> tuple[Memory, Memo
             state,
             Figure("process", "process", LINUX_PROCESS, "bytes", "estimated", "the n2b command, libc and stack"),
         ]
+    if file.head.link:
+        memory = SEARCH_MEMORY if board.flash else HOST_SEARCH_MEMORY
+        ram.append(
+            Figure("search", "search memory", memory, "bytes", "measured", "less is slower, with the same answers")
+        )
     title = "Flash" if board.flash else "Flash (the card)"
     limit = board.flash.size if board.flash else None
     return Memory("flash", f"{title}, bytes", flash, limit), Memory("ram", "RAM, bytes", ram, board.ram)
 
 
 def _instructions(file: ModelFile, board: Board, costs: Costs) -> list[Figure]:
-    per_node = f"{costs.work['top10'].instructions / file.nodes:,.2f} a node"
-    if costs.is_counted:
-        per_node += f", mean of {search_count(file)} searches"
-    elif len(file.section("block_codes")):
-        per_node += ", if no block is skipped"
-    methods = {"open": "once; checks every byte", "pair": f"{board.core.kernel} kernel", "top10": per_node}
+    def scan(key: str) -> str:
+        skipped = not costs.is_counted and len(file.section("block_codes"))
+        return f"{costs.work[key].instructions / file.nodes:,.2f} a node" + ", if no block is skipped" * bool(skipped)
+
+    methods = {"open": "once; checks every byte", "pair": f"{board.core.kernel} kernel"}
+    methods["top10"] = f"{scan('top10')}, mean of {costs.samples['top10']}"
+    if file.work:
+        methods |= {
+            "pair": f"mean of {costs.samples['pair']}",
+            "pair_worst": f"of the heaviest; no pair involves over {file.work.worst_pair:,} links",
+            "pair_codes": methods["pair"],
+            "top10_worst": f"of the heaviest; no query involves over {file.work.worst_query:,} links",
+            "top10_codes": scan("top10_codes"),
+        }
     return [
-        Figure(key, label, costs.work[key].instructions, "instructions", costs.work_basis, methods[key])
-        for key, label in OPERATIONS.items()
+        Figure(key, OPERATIONS[key], work.instructions, "instructions", costs.work_basis, methods[key])
+        for key, work in costs.work.items()
     ]
 
 
 def _misses(board: Board, costs: Costs) -> list[Figure]:
-    cache = board.flash and board.flash.cache
-    if not cache:
+    if not (cache := board.cache):
         return []
     method = f"{cache.size // KIB} KiB, {cache.ways} ways, {cache.line} bytes a line"
     return [
-        Figure(key, label, costs.work[key].misses, "misses", costs.work_basis, method)
-        for key, label in OPERATIONS.items()
+        Figure(key, OPERATIONS[key], work.misses, "misses", costs.work_basis, method)
+        for key, work in costs.work.items()
     ]
 
 
 def _estimated_latency(board: Board, costs: Costs) -> list[Figure]:
-    cycles, cache = board.core.cycles_per_instruction, board.flash and board.flash.cache
-    miss_ns = cache.miss_ns if cache else 0
-    method = f"{cycles:g} cycles an instruction at {board.clock_mhz} MHz" + f", {miss_ns:,} ns a miss" * bool(cache)
+    cycles, miss_ns = board.core.cycles_per_instruction, board.cache.miss_ns if board.cache else 0
+    method = f"{cycles:g} cycles an instruction at {board.clock_mhz} MHz" + f", {miss_ns:,} ns a miss" * bool(miss_ns)
 
     def seconds(work: Work) -> float:
         return work.instructions * cycles / (board.clock_mhz * 1e6) + work.misses * miss_ns * 1e-9
 
     return [
-        Figure(f"{key}_seconds", label, seconds(costs.work[key]), "seconds", "estimated", method)
-        for key, label in OPERATIONS.items()
+        Figure(f"{key}_seconds", OPERATIONS[key], seconds(work), "seconds", "estimated", method)
+        for key, work in costs.work.items()
     ]
 
 
 def _measured_latency(timings: Timings, suffix: str = "") -> list[Figure]:
     method, where = f"on {timings.machine}, {timings.kernel} kernel", ", elsewhere" if suffix else ""
     return [
-        Figure(f"{key}_seconds{suffix}", label + where, getattr(timings, key), "seconds", "measured", method)
-        for key, label in OPERATIONS.items()
+        Figure(f"{key}_seconds{suffix}", OPERATIONS[key] + where, seconds, "seconds", "measured", method)
+        for key, seconds in timings.seconds.items()
     ]

@@ -59,7 +59,7 @@ def make_report(
     file = budgets.fit(original, limit, names, links)
     widths, references = sizes.widths(original, file), sizes.references(original, file)
     ours = next(option for option in widths if option.bits == file.bits)
-    notes = budgets.describe(original, file) + _rival_notes(file, ours, references)
+    notes = budgets.describe(original, file, limit) + _rival_notes(file, ours, references)
     device, misfit = None, ""
     if chosen and hardware:
         usage = usage or Usage()

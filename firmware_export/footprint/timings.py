@@ -11,7 +11,9 @@ from firmware_export.model.file import ModelFile
 from firmware_export.toolchains.boards import TARGETS, Board
 
 _LONGEST_FILE = 1 << 20
-_SECONDS_IN = {"open_ms": 1e-3, "pair_ns": 1e-9, "top10_us": 1e-6}
+_SECONDS_IN = {"ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_KEYS = ("open_ms", "pair_ns", "top10_us")
+_LINK_HEAD_KEYS = ("pair_codes_ns", "top10_codes_us")
 _LINUX_MACHINE = r"aarch64|arm64|armv\d+l|x86_64|amd64|i\d86|riscv64"  # as uname gives it
 
 
@@ -19,9 +21,7 @@ _LINUX_MACHINE = r"aarch64|arm64|armv\d+l|x86_64|amd64|i\d86|riscv64"  # as unam
 class Timings:
     machine: str
     kernel: str
-    open: float  # seconds, like the next two
-    pair: float
-    top10: float
+    seconds: dict[str, float]  # by operation
 
     def could_be_from(self, board: Board) -> bool:
         """False when the machine or its kernel shows that it is another kind, such as the user's laptop."""
@@ -40,10 +40,12 @@ def read_timings(path: Path, file: ModelFile) -> Timings:
     try:
         text = raw.decode(json.detect_encoding(raw), errors="replace")
         given = json.loads(re.findall(r'\{[^{}]*"top10_us"[^{}]*\}', text)[-1])
-        seconds = [given[key] * unit for key, unit in _SECONDS_IN.items()]
+        keys = [*_KEYS, *(key for key in _LINK_HEAD_KEYS if key in given)]
+        seconds = {key[:-3]: given[key] * _SECONDS_IN[key[-2:]] for key in keys}
         machine, kernel = given["machine"], given["kernel"]
         nodes, bits, checksum = (int(given[key]) for key in ("nodes", "bits", "checksum"))
-        is_sound = all(math.isfinite(time) and time >= 0 for time in seconds) and all(seconds[1:])
+        is_sound = all(math.isfinite(time) and time >= 0 for time in seconds.values())
+        is_sound &= seconds["pair"] > 0 and seconds["top10"] > 0
         is_sound &= machine.isprintable() and kernel.isprintable()
     except (IndexError, KeyError, ValueError, TypeError, AttributeError, OverflowError):
         is_sound = False
@@ -54,4 +56,4 @@ def read_timings(path: Path, file: ModelFile) -> Timings:
             f"{path} timed another model ({nodes:,} nodes, {bits} bits, checksum {checksum}); give -m the model.n2b "
             "in the exported folder, or run `n2b bench` again"
         )
-    return Timings(machine, kernel, *seconds)
+    return Timings(machine, kernel, seconds)

@@ -24,7 +24,7 @@ class Work:
 def work_of(links: Links, head: LinkHead, most_links: int) -> Work:
     degrees = np.diff(links.indptr)
     own = np.minimum(degrees, most_links)
-    spread = _spread(links, most_links)
+    spread = spread_of(links, most_links)
     listed = head.shortlist + head.nominees + _RETURNED * (links.arcs is not None)
     longest = np.sort(own)[::-1]
     # Leaving out known links, and telling whether a link is returned, read one whole list.
@@ -39,12 +39,12 @@ def work_of(links: Links, head: LinkHead, most_links: int) -> Work:
 def hub_limit(links: Links) -> int:
     """The header's most_links: the highest at which no node's paths take more than SPREAD_CEILING links to count."""
     limit = MOST_LINKS
-    while _spread(links, limit).max() > SPREAD_CEILING:
+    while spread_of(links, limit).max() > SPREAD_CEILING:
         limit //= 2
     return limit
 
 
-def _spread(links: Links, most_links: int) -> NDArray[np.int64]:
+def spread_of(links: Links, most_links: int) -> NDArray[np.int64]:
     """The links read on each node's side of a pair: its own, and those of its neighbours that are no hubs."""
     degrees = np.diff(links.indptr)
     running = np.concatenate([[0], np.cumsum(np.where(degrees < most_links, degrees, 0)[links.indices])])

@@ -26,5 +26,12 @@ def _versioned(header: str, source: str) -> str:
         *(f"#define n2b_{name} n2b_{version}_{name}" for name in functions),
         "#endif\n",
     ]
-    before, after = header.split(_NAMES_GO_HERE)
+    # Under a guard of its own, this header clashes with another version's in one file, whichever comes first.
+    guard = [
+        f"#ifndef N2B_H_{version}\n#define N2B_H_{version}",
+        "#if defined(N2B_H) || defined(N2B_RUNTIME_ID)",
+        '#error "these exports are from different versions of n2b-edge: export them all again with one"',
+        "#endif",
+    ]
+    before, after = header.replace("#ifndef N2B_H\n#define N2B_H", "\n".join(guard)).split(_NAMES_GO_HERE)
     return before + _NAMES_GO_HERE + "\n".join(lines) + after

@@ -50,6 +50,10 @@ class Board:
     power: Power
     flash: Flash | None = None  # None: the model is a file on a card
 
+    @property
+    def cache(self) -> FlashCache | None:
+        return self.flash.cache if self.flash else None
+
 
 @dataclass(frozen=True)
 class Target:

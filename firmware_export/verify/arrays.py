@@ -1,4 +1,4 @@
-"""Comparing the ONNX and numpy exports with the runtime, on pairs that take in every node."""
+"""Comparing the ONNX and numpy exports with the runtime's scores by the codes alone, on pairs of every node."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -24,7 +24,8 @@ def verify_onnx(path: Path, file: ModelFile) -> Passed:
 
 
 def verify_classify_onnx(path: Path, file: ModelFile) -> Passed:
-    nodes = np.linspace(0, file.nodes - 1, _NODES_CLASSIFIED).astype(np.uint32)
+    living = _living(file)
+    nodes = living[np.linspace(0, len(living) - 1, _NODES_CLASSIFIED).astype(int)]
     scores = np.array([file.runtime.raw_classes(node) for node in nodes.tolist()], np.int32)
     return _ask_onnx(path, file, [({"node": nodes}, scores)])
 
@@ -35,9 +36,10 @@ def verify_npz(path: Path, file: ModelFile) -> Passed:
     codes, biases = saved["codes"], saved["biases"].astype(np.int64)
     for sources, targets, scores in _host_scores(file):
         agreement = np.bitwise_count(~(codes[sources] ^ codes[targets])).sum(axis=1, dtype=np.int64)
-        bias = saved["bias_weight"] * (biases[sources] + biases[targets])
+        bias = saved["bias_weight"] * (saved["source_biases"][sources] + biases[targets])
         logits = (saved["weight"] * agreement + bias + saved["intercept"]) / 2 ** saved["shift"]
         _require_equal(path, "scores", logits, scores / 2**file.head.shift)
+    _require_equal(path, "removed nodes", saved.get("removed", np.zeros(file.nodes, bool)), ~file.live)
     if file.names is not None and saved["names"].tolist() != file.names:
         raise VerifyError(f"{path.name} has other names than the model")
     return Passed(path.name, "host", "native")
@@ -57,14 +59,19 @@ def _ask_onnx(path: Path, file: ModelFile, questions: Iterable[tuple[dict[str, N
 
 def _host_scores(file: ModelFile) -> Iterator[tuple[Nodes, Nodes, Scores]]:
     model, random, batch = file.runtime, np.random.default_rng(0), _BYTES_PER_BATCH * 8 // file.bits
+    living, by_codes = _living(file), model.handles[True]
     for _ in range(_ROUNDS):
-        partners = random.permutation(file.nodes).astype(np.uint32)
-        for start in range(0, file.nodes, batch):
-            targets = partners[start : start + batch]
-            sources, scores = np.arange(start, start + len(targets), dtype=np.uint32), np.empty(len(targets), np.int32)
+        partners = random.permutation(living)
+        for start in range(0, len(living), batch):
+            sources, targets = living[start : start + batch], partners[start : start + batch]
+            scores = np.empty(len(targets), np.int32)
             arguments = sources.ctypes.data, targets.ctypes.data, len(targets), scores.ctypes.data
-            model.call(model.c.n2b_score_pairs, model.handle, *arguments)
+            model.call(model.c.n2b_score_pairs, by_codes, *arguments)
             yield sources, targets, scores
+
+
+def _living(file: ModelFile) -> Nodes:
+    return np.flatnonzero(file.live).astype(np.uint32)
 
 
 def _probabilities(model: n2b.Model, scores: Scores) -> NDArray[np.float32]:

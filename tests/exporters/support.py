@@ -14,7 +14,7 @@ from firmware_export.model.file import ModelFile
 from firmware_export.toolchains import compilers, emulate
 from firmware_export.toolchains.cores import CORES
 from n2b_edge.graph.graph import Graph
-from tests.support import missing, random_model
+from tests.support import linked_model, missing, random_model
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 AWKWARD_NAMES = [
@@ -25,6 +25,10 @@ AWKWARD_NAMES = [
 
 def model_file(*arguments, **options):
     return ModelFile(encode(random_model(*arguments, **options)))
+
+
+def linked_file(*arguments, **options):
+    return ModelFile(encode(linked_model(*arguments, **options)))
 
 
 def save(path, file):

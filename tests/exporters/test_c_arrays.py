@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 
@@ -8,8 +9,9 @@ from firmware_export.errors import N2BError
 from firmware_export.exporters import c_arrays
 from firmware_export.exporters.export import export
 from firmware_export.exporters.rendering import c_string
+from firmware_export.runtime import sources
 from firmware_export.toolchains import compilers, emulate
-from tests.exporters.support import AWKWARD_NAMES, STRICT, model_file, need_core, run, two_cliques
+from tests.exporters.support import AWKWARD_NAMES, STRICT, linked_file, model_file, need_core, run, two_cliques
 from tests.support import need_tools
 
 COMPILERS = [["gcc", "-std=c99"], ["g++", "-x", "c++", "-std=c++11"], ["clang", "-std=c99"], ["clang++", "-x", "c++"]]
@@ -24,7 +26,7 @@ def either_form(request, monkeypatch):
 @pytest.mark.parametrize("compiler", COMPILERS, ids=lambda words: words[0])
 def test_compiles_without_a_warning_and_passes_its_selftest(tmp_path, compiler, either_form):
     need_tools(compiler[0])
-    export(model_file(301, classes=3), "c", tmp_path)
+    export(linked_file(directed=True, removed=0.1), "c", tmp_path)
     run(*compiler, *STRICT, "-I.", "examples/selftest.c", *tmp_path.glob("*.c"), "-o", "selftest", cwd=tmp_path)
     assert run(tmp_path / "selftest").stdout.endswith("selftest passed\n")
 
@@ -68,6 +70,36 @@ def test_two_prefixes_link_into_one_program_and_cliques_answer_by_name(tmp_path)
     assert run(tmp_path / "both").stdout == "100 200 77\n"
 
 
+@pytest.fixture(params=["another hash", "the first release"])
+def two_versions(request, tmp_path, monkeypatch):
+    """Exports `a` and `b`, of which `b` has another version of the runtime."""
+    need_tools("gcc")
+    export(model_file(), "c", tmp_path / "a", prefix="a")
+    other = shutil.copytree(sources.FOLDER, tmp_path / "runtime")
+    (other / "n2b.c").write_text((other / "n2b.c").read_text() + "/* changed */\n")
+    monkeypatch.setattr(sources, "FOLDER", other)
+    export(model_file(), "c", tmp_path / "b", prefix="b")
+    if request.param == "the first release":  # whose header had no version in its guard or its names
+        shutil.copy(other / "n2b.h", tmp_path / "b")
+    return tmp_path
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_exports_of_two_versions_do_not_compile_in_one_file(two_versions, order):
+    (two_versions / "main.c").write_text("".join(f'#include "{name}/{name}_model.h"\n' for name in order))
+    errors = run("gcc", "-fsyntax-only", "main.c", cwd=two_versions, ok=False).stderr
+    assert "redeclaration" in errors and (order == "ab" or "export them all again" in errors)
+
+
+def test_a_model_does_not_link_with_another_versions_runtime(two_versions):
+    (two_versions / "main.c").write_text(
+        '#include "a/a_model.h"\nint main(void) { n2b_model m; return a_model_open(&m); }'
+    )
+    run("gcc", "-c", "main.c", "a/a_model.c", cwd=two_versions)
+    assert "undefined reference" in run("gcc", "main.o", "a_model.o", "b/n2b.c", cwd=two_versions, ok=False).stderr
+    run("gcc", "main.o", "a_model.o", "a/n2b.c", cwd=two_versions)
+
+
 @pytest.mark.parametrize("prefix", ["2-int", "", "a b", "é", "_a", "a_", "a__b", "a\n", "../a", "x" * 41])
 def test_a_prefix_that_is_no_c_name_is_refused(tmp_path, prefix):
     with pytest.raises(N2BError, match="prefix"):
@@ -90,6 +122,17 @@ def test_the_example_runs_whatever_the_names(tmp_path, names):
     run("gcc", "-std=c99", *STRICT, "-I.", "examples/recommend.c", "n2b.c", "n2b_model.c", "-o", "main", cwd=tmp_path)
     node = r'\*/"\?\?/\d+\\' if names == "full" else r"@\d+"
     assert re.fullmatch(rf"({node} \d+%\n){{5}}", run(tmp_path / "main").stdout)
+
+
+def test_the_readmes_c_gives_a_search_its_memory_and_finds_the_hosts_hits(tmp_path):
+    need_tools("gcc")
+    model = export(linked_file(), "c", tmp_path).file.runtime
+    include, body = (tmp_path / "README.md").read_text().split("```c\n")[1].split("```")[0].split("\n", 1)
+    prints = 'printf("%u", search.memory_size); for (int i = 0; i < 10; i++) printf(" %u", hits[i].node);'
+    (tmp_path / "main.c").write_text(f"#include <stdio.h>\n{include}\nint main(void) {{ {body} {prints} }}\n")
+    run("gcc", "-std=c99", *STRICT, *tmp_path.glob("*.c"), "-o", "main", cwd=tmp_path)
+    hits = model.search(model.name(int(re.search(r"links of node (\d+)", body)[1])))
+    assert list(map(int, run(tmp_path / "main").stdout.split())) == [4096, *(node for node, _ in hits)]
 
 
 def test_cmake_builds_two_models_for_a_cortex_m0(tmp_path):
@@ -120,8 +163,8 @@ def test_under_esp_idf_the_folder_registers_sources_that_exist(tmp_path):
         "function(target_compile_options)\nendfunction()\ninclude(CMakeLists.txt)\n"
     )
     registered = run("cmake", "-P", "idf.cmake", cwd=tmp_path).stderr.strip().split(";")
-    sources = sorted(f"src/{path.name}" for path in tmp_path.glob("src/*.c"))
-    assert registered == ["SRCS", *sources, "INCLUDE_DIRS", "src"]
+    c_files = sorted(f"src/{path.name}" for path in tmp_path.glob("src/*.c"))
+    assert registered == ["SRCS", *c_files, "INCLUDE_DIRS", "src"]
 
 
 @pytest.mark.parametrize(("target", "cpu"), [("esp32-c3", "rv32imc"), ("esp32", "lx106")])
@@ -134,11 +177,11 @@ def test_the_esp_idf_example_runs_on_its_core_against_a_mock_sdk(tmp_path, targe
         "static int64_t esp_timer_get_time(void) { static int64_t now; return now += 100000; }\n"
         "void app_main(void);\nint main(void) { app_main(); return 0; }\n"
     )
-    sources = [tmp_path / "examples/esp-idf/main/main.c", *tmp_path.glob("src/*.c")]
-    done = emulate.run(core, compilers.build(core, sources, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
+    c_files = [tmp_path / "examples/esp-idf/main/main.c", *tmp_path.glob("src/*.c")]
+    done = emulate.run(core, compilers.build(core, c_files, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
     *_, verdict, timings = done.stdout.splitlines()
     assert verdict == "selftest passed"
-    assert [json.loads(timings)[key] for key in ("machine", "open_ms", "top10_us")] == [target, 100, 12500]
+    assert [json.loads(timings)[key] for key in ("machine", "open_ms", "top10_us")] == [target, 100, 75000]
 
 
 @pytest.mark.parametrize(
@@ -174,6 +217,7 @@ struct { void begin(int) {} explicit operator bool() { return true; }
          template <class T> void print(T value) { std::cout << value; }
          template <class T> void println(T value) { std::cout << value << "\\n"; } } Serial;
 void delay(int) {}
+void yield() {}
 unsigned long micros() { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1); }
 void setup();
 int main() { setup(); }
@@ -182,7 +226,7 @@ int main() { setup(); }
 
 def test_the_arduino_sketches_run_against_a_mock_core(tmp_path):
     need_tools("gcc", "g++")
-    export(model_file(), "pico", tmp_path)
+    export(linked_file(), "pico", tmp_path)
     assert json.loads((tmp_path / "library.json").read_text())["headers"] == "n2b_model.h"
     (tmp_path / "Arduino.h").write_text(ARDUINO)
     run("gcc", "-c", *tmp_path.glob("src/*.c"), cwd=tmp_path)
@@ -194,7 +238,15 @@ def test_the_arduino_sketches_run_against_a_mock_core(tmp_path):
 
     assert len(output("Recommend")) == 5
     *_, verdict, timings = output("SelfTest")
-    assert (verdict, json.loads(timings)["nodes"]) == ("selftest passed", 101)
+    timed = {key for key, time in json.loads(timings).items() if key.endswith(("_ns", "_us")) and time > 0}
+    assert (verdict, json.loads(timings)["nodes"]) == ("selftest passed", 301)
+    assert timed == {
+        "pair_ns",
+        "pair_codes_ns",
+        "explain_ns",
+        "similar_us",
+        *(f"top10{how}_us" for how in ("", "_codes", "_no_memory")),
+    }
 
 
 def test_the_pico_example_runs_on_a_cortex_m0_against_a_mock_sdk(tmp_path):
@@ -206,9 +258,9 @@ def test_the_pico_example_runs_on_a_cortex_m0_against_a_mock_sdk(tmp_path):
         "#define stdio_init_all()\n#define sleep_ms(time) ({ return 0; })\n"
         "static uint32_t time_us_32(void) { static uint32_t now = -250000; return now += 100000; }\n"
     )
-    sources = [tmp_path / "examples/pico-sdk/main.c", *tmp_path.glob("src/*.c")]
-    done = emulate.run(core, compilers.build(core, sources, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
+    c_files = [tmp_path / "examples/pico-sdk/main.c", *tmp_path.glob("src/*.c")]
+    done = emulate.run(core, compilers.build(core, c_files, tmp_path / "main.elf", [f"-I{tmp_path / 'mock'}"]))
     *_, verdict, timings = done.stdout.splitlines()
     assert verdict == "selftest passed"
-    # The mock clock wraps, and gives three batches of eight searches 0.3 s.
-    assert [json.loads(timings)[key] for key in ("open_ms", "top10_us")] == [100, 12500]
+    # The mock clock wraps, and gives batches of one, one and two searches 0.3 s.
+    assert [json.loads(timings)[key] for key in ("open_ms", "top10_us")] == [100, 75000]

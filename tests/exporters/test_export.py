@@ -1,7 +1,9 @@
 import csv
 import os
 import re
+import shutil
 import sys
+from dataclasses import replace
 
 import numpy as np
 import onnxruntime
@@ -10,12 +12,23 @@ import pytest
 from firmware_export.errors import N2BError
 from firmware_export.exporters.export import export
 from firmware_export.exporters.names_table import read_names
+from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from firmware_export.toolchains import compilers
 from firmware_export.toolchains.boards import TARGETS
 from firmware_export.toolchains.cores import CORES
-from tests.exporters.support import AWKWARD_NAMES, contents, model_file, need_core, run, save, two_cliques
-from tests.support import cli, need_tools
+from tests.exporters.support import (
+    AWKWARD_NAMES,
+    contents,
+    linked_file,
+    model_file,
+    need_core,
+    rows,
+    run,
+    save,
+    two_cliques,
+)
+from tests.support import ROOT, cli, linked_model, need_tools
 
 
 def test_a_bare_export_reads_model_n2b_and_writes_a_folder_named_for_the_target(tmp_path):
@@ -85,14 +98,44 @@ def test_names_left_out_of_the_model_go_beside_it_and_follow_it(tmp_path, names)
     export(model_file(len(awkward), names=awkward), "c", tmp_path / "first", names=names)
     export(tmp_path / "first/model.n2b", "c", tmp_path / "first")
     export(tmp_path / "first/model.n2b", "onnx", tmp_path / "second")
-    assert read_names(tmp_path / "first") == read_names(tmp_path / "second") == awkward
+    assert read_names(tmp_path / "first", len(awkward)) == read_names(tmp_path / "second", len(awkward)) == awkward
     with (tmp_path / "first/names.csv").open(encoding="utf-8", newline="") as table:
         assert not [row for row in csv.reader(table) if row[1].startswith("=")]
 
 
+@pytest.mark.parametrize("target", ["onnx", "npz", "rpi"])
+def test_what_scores_by_the_codes_alone_says_so(tmp_path, target):
+    (note,) = export(linked_file(), target, tmp_path, prebuilt=False).notes
+    assert "by the codes alone" in note and "recall10 46.0, where the C runtime with the links has 58.0" in note
+    assert "by the codes alone" in (tmp_path / "README.md").read_text()
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("names", ["full", "none"])
+def test_no_file_of_an_export_names_a_removed_node(tmp_path, target, names):
+    data = linked_model(40, removed=0.3)
+    labels = [f"{'gone' if removed else 'here'}{node}" for node, removed in enumerate(data.removed)]
+    export(ModelFile(encode(replace(data, names=labels))), target, tmp_path, names=names, prebuilt=False)
+    removed = "|".join(label for label in labels if label.startswith("gone"))
+    for name, content in contents(tmp_path).items():
+        assert not re.search(removed.encode(), content.replace(b"\0", b"")), name
+    if (tmp_path / "names.csv").exists():
+        assert [int(row["index"]) for row in rows((tmp_path / "names.csv").read_text())] == np.flatnonzero(
+            ~data.removed
+        ).tolist()
+        assert read_names(tmp_path, 40) == [label * label.startswith("here") for label in labels]
+
+
+def test_a_model_of_format_1_is_exported_in_the_current_format(tmp_path):
+    old = shutil.copy(ROOT / "tests/model/released/v1-indexed.n2b", tmp_path)
+    assert "format 1" in cli("export", "-m", old, "--target", "c", cwd=tmp_path).stderr
+    exported = ModelFile.open(tmp_path / "n2b-c/model.n2b")
+    assert not exported.migrated and exported.raw == ModelFile.open(old).raw
+
+
 def test_two_cliques_answer_by_name_in_onnx(tmp_path):
     export(two_cliques(), "onnx", tmp_path)
-    index = read_names(tmp_path).index
+    index = read_names(tmp_path, 6).index
     pairs = {"source": [index("1"), index("2"), index("1")], "target": [index("100"), index("200"), index("200")]}
     (logits,) = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(["logit"], pairs)
     assert logits.tolist() == [4, 4, -4]
@@ -134,7 +177,8 @@ def test_the_readmes_commands_and_python_run_as_printed(tmp_path, pi_folder, nam
 
 @pytest.mark.parametrize("target", ["onnx", "npz"])
 def test_the_readmes_python_prints_the_hosts_logit(tmp_path, target):
-    model = export(model_file(), target, tmp_path).file.runtime
+    model = export(linked_file(directed=True, removed=0.3), target, tmp_path).file.runtime
     script = (tmp_path / "README.md").read_text().split("```python\n")[1].split("```")[0]
     printed = re.search(r"-?\d+\.\d*", run(sys.executable, "-c", script, cwd=tmp_path).stdout)[0]
-    assert float(printed) == pytest.approx(model.logit(model.raw_score(0, 1)))
+    pair = map(int, re.search(r'(?:u, v = |"source": \[)(\d+)\D+(\d+)', script).groups())
+    assert float(printed) == pytest.approx(model.logit(model.raw_score(*pair, codes_only=True)))

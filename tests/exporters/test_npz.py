@@ -8,7 +8,7 @@ from firmware_export.exporters import npz
 from firmware_export.model import budget
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
-from tests.support import random_model
+from tests.support import linked_model, random_model
 
 
 def arrays_of(file):
@@ -37,9 +37,28 @@ def test_names_sides_and_links_are_kept_exactly():
     assert np.array_equal(model["links_indices"], data.links.indices)
 
 
+def test_a_directed_models_links_go_from_source_to_target_and_its_removed_nodes_are_marked():
+    data = linked_model(60, directed=True, removed=0.1)
+    file = ModelFile(encode(data))
+    model, living = arrays_of(file), np.flatnonzero(~data.removed).tolist()
+    assert np.array_equal(model["removed"], data.removed)
+    for node, targets in enumerate(np.split(model["links_indices"], model["links_indptr"][1:-1])):
+        known = [other for other in living if file.runtime.check(f"n{node}", f"n{other}") == "known"]
+        assert targets.tolist() == known
+
+
 def test_parts_that_were_cut_are_absent():
     bare = budget.fit(ModelFile(encode(random_model())), None, "hashed", links=False)
-    assert set(arrays_of(bare)) == {"codes", "biases", "bits", "weight", "bias_weight", "intercept", "shift"}
+    assert set(arrays_of(bare)) == {
+        "codes",
+        "biases",
+        "source_biases",
+        "bits",
+        "weight",
+        "bias_weight",
+        "intercept",
+        "shift",
+    }
 
 
 def test_one_long_name_cannot_blow_up_the_file(monkeypatch):

@@ -16,7 +16,7 @@ from firmware_export.exporters.onnx_graph import classify_onnx_bytes, onnx_bytes
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from tests import oracle
-from tests.support import ROOT, random_model
+from tests.support import ROOT, linked_model, random_model
 
 onnxruntime.set_default_logger_severity(4)
 OUT_OF_RANGE = [-1, -101, -102, 101, 2**31, 2**32, 2**32 + 5, 2**63 - 1, -(2**63)]
@@ -72,6 +72,28 @@ def test_the_onnx_specification_gives_the_same_answers_as_onnxruntime():
         assert {operator.domain for operator in model.graph.node} == {""}
         assert (model.ir_version, [opset.version for opset in model.opset_import]) == (8, [18])
         assert np.array_equal(ReferenceEvaluator(model).run(None, inputs), ask(graph, **inputs))
+
+
+def test_a_directed_model_with_a_link_head_scores_each_way_by_the_codes_alone():
+    file, (sources, targets) = opened(linked_model(37, directed=True)), np.indices((37, 37)).reshape(2, -1)
+    scores = [file.runtime.raw_score(*pair, codes_only=True) for pair in zip(sources, targets, strict=True)]
+    assert_same_bits(file, ask(onnx_bytes(file), source=sources, target=targets), scores)
+    assert not np.array_equal(np.reshape(scores, (37, 37)), np.reshape(scores, (37, 37)).T)
+
+
+def test_a_removed_node_is_an_error_in_every_role():
+    data = replace(random_model(classes=2), links=None, removed=np.arange(101) == 7)
+    file = opened(data)
+    for graph, inputs in (
+        (onnx_bytes(file), {"source": [0, 7], "target": [1, 2]}),
+        (onnx_bytes(file), {"source": [1, 2], "target": [7, 0]}),
+        (onnx_bytes(file), {"source": [-1], "target": [0]}),
+        (classify_onnx_bytes(file), {"node": [0, 7]}),
+    ):
+        onnx.checker.check_model(graph, full_check=True)
+        with pytest.raises(Exception, match="must be from 0 to 100, and not removed"):
+            ask(graph, **inputs)
+    assert_same_bits(file, ask(classify_onnx_bytes(file), node=[8]), [file.runtime.raw_classes(8)])
 
 
 def test_a_model_with_classes_keeps_two_inputs_and_two_outputs():

@@ -1,5 +1,6 @@
 """Holds the measured, emulated and estimated figures to real cross-compiles."""
 
+import itertools
 import os
 import shutil
 import sys
@@ -12,9 +13,10 @@ from firmware_export.footprint.costs import estimate_costs, measure_costs
 from firmware_export.footprint.counting import count_stretches
 from firmware_export.footprint.cross_build import cross_build
 from firmware_export.footprint.report import make_report
+from firmware_export.footprint.workload import Question, count_each, plan, summarise
 from firmware_export.toolchains import compilers, emulate
 from firmware_export.toolchains.boards import BOARDS, TARGETS, FlashCache
-from tests.exporters.support import model_file, need_core, run
+from tests.exporters.support import linked_file, model_file, need_core, run
 from tests.support import ROOT
 
 BOARD_OF_CORE = {board.core.name: board for board in BOARDS.values()}
@@ -94,13 +96,36 @@ def test_the_fallback_table_is_near_the_real_cross_compile(cpu):
         assert estimated.work[operation].misses == pytest.approx(work.misses, rel=0.3, abs=4), operation
 
 
+@pytest.mark.parametrize("cpu", ["cortex-a53", "cortex-m4"])
+def test_a_link_heads_estimated_means_are_within_half_of_the_counts(cpu):
+    need_core(cpu)
+    file = linked_file(3000, seed=5, degree=9, shortlist=40)
+    estimated, real = (costs(BOARD_OF_CORE[cpu], file).work for costs in (estimate_costs, measure_costs))
+    for operation in ("pair", "top10"):
+        assert estimated[operation].instructions == pytest.approx(real[operation].instructions, rel=0.5), STALE
+
+
+def test_no_search_and_no_pair_takes_much_more_than_the_reported_worst():
+    file = linked_file(80, seed=3, degree=10)
+    everything = {
+        "top10": [Question(True, False, node) for node in range(80)],
+        "pair": [Question(False, False, *pair) for pair in itertools.combinations(range(80), 2)],
+    }
+    with cross_build(need_core("cortex-m4")) as build:
+        reported = summarise(count_each(build, file, plan(file, searches=4), None))
+        counted = count_each(build, file, everything, None)
+    for operation in everything:
+        slowest = max(work.instructions for work in counted[operation])
+        assert reported[f"{operation}_worst"].instructions == pytest.approx(slowest, rel=0.1)
+
+
 @pytest.mark.parametrize("target", ["pico", "cortex-m4", "esp32-c3"])
 def test_reported_flash_is_within_2_percent_of_the_exports_linked_image(target, tmp_path):
     core = need_core(TARGETS[target].cores[0].name)
     file = model_file(20, 32)  # so small that the runtime is most of the image
     sources = (export(file, target, tmp_path / "out").folder / "src").glob("*.c")
     linking = ["-nostdlib", "-Wl,--entry=0", "-lgcc", "-o", "image.elf"]
-    run(*compilers.compiler(core), "-Os", "-ffreestanding", *sources, *linking, cwd=tmp_path)
+    run(*compilers.compiler(core), *compilers.compile_flags(core), *sources, *linking, cwd=tmp_path)
     run(compilers.binutil(core, "objcopy"), "-O", "binary", "image.elf", "image.bin", cwd=tmp_path)
     flash = make_report(file, target).device.flash.total
     assert (flash.basis, flash.value) == ("measured", pytest.approx((tmp_path / "image.bin").stat().st_size, rel=0.02))

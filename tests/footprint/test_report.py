@@ -13,8 +13,10 @@ from firmware_export.footprint.report import make_report
 from firmware_export.model import budget
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
+from firmware_export.model.layout import LINK_SECTIONS
 from firmware_export.toolchains import compilers
 from firmware_export.toolchains.boards import BOARDS, TARGETS, Flash
+from tests.exporters.support import linked_file
 from tests.support import cli, random_model
 
 
@@ -37,8 +39,12 @@ def test_reported_bytes_equal_the_files(folder):
 
 @pytest.mark.parametrize("names", budget.NAME_FORMS)
 @pytest.mark.parametrize("links", [True, False])
-def test_sections_add_up_and_each_width_has_its_real_size(names, links):
-    original = model_of(4200, classes=2, left=1000)
+@pytest.mark.parametrize("has_link_head", [True, False])
+def test_sections_add_up_and_each_width_has_its_real_size(names, links, has_link_head):
+    if has_link_head:
+        original = linked_file(4200, directed=True, traits=2, removed=0.1)
+    else:
+        original = model_of(4200, classes=2, left=1000)
     report = make_report(original, names=names, links=links)
     assert sum(part.bytes for part in report.sections) == len(report.file.raw)
     for width in report.widths:
@@ -136,7 +142,22 @@ def test_a_rival_is_counted_at_its_own_bytes_and_the_names_that_the_model_keeps(
 def test_the_one_rival_in_a_model_of_format_1_is_counted_at_its_packed_lists(file):
     report = make_report(with_notes(file, references={"adjacency": [91, 85, 40]}), names="none")
     (rival,) = report.references[1:]
-    assert (rival.name, rival.bytes) == ("mutual friends, weighted", len(file.section("links")))
+    assert (rival.name, rival.bytes) == (
+        "mutual friends, weighted",
+        sum(len(file.section(name)) for name in LINK_SECTIONS),
+    )
+
+
+def test_a_link_head_shows_its_quality_beside_the_codes_alone_its_worst_cases_and_its_search_memory():
+    file = linked_file(2000)
+    report = json.loads(views.as_json(make_report(file, "pico", measure=False)))
+    bare, alone = make_report(file, "pico", links=False, measure=False), report["references"][0]
+    assert report["widths"][-1]["quality"] == {"auc": 97.5, "auc_hard": 90, "recall10": 58}
+    assert (alone["bytes"], alone["quality"]) == (bare.file.size, bare.widths[-1].quality)
+    assert report["ram"]["search"]["value"] == 4096 and "search" not in {part.key for part in bare.device.ram.parts}
+    for operation, links in (("pair", file.work.worst_pair), ("top10", file.work.worst_query)):
+        by_codes, mean, worst = (report["instructions"][operation + kind] for kind in ("_codes", "", "_worst"))
+        assert by_codes["value"] < mean["value"] < worst["value"] and f"{links:,} links" in worst["method"]
 
 
 def test_float32_keeps_its_trained_size_beside_a_model_cut_earlier(file):

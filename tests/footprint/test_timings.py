@@ -7,6 +7,7 @@ from firmware_export.errors import N2BError
 from firmware_export.exporters.export import export
 from firmware_export.footprint import views
 from firmware_export.footprint.report import make_report
+from tests.exporters.support import linked_file
 from tests.support import cli, need_tools
 
 
@@ -44,6 +45,16 @@ def test_another_machines_timings_are_shown_but_not_taken_for_the_boards(file, t
     assert report.device.energy == make_report(file, target, measure=False).device.energy
     assert [figure.basis for figure in report.device.latency.figures] == ["estimated"] * 3 + ["measured"] * 3
     assert machine in report.notes[-1]
+
+
+def test_a_link_heads_worst_cases_stay_estimated_beside_its_timed_means(tmp_path):
+    file = linked_file()
+    latency = report_with(file, tmp_path, bench_output(file, pair_codes_ns=20, top10_codes_us=9)).device.latency
+    assert [figure.key for figure in latency.figures if figure.basis == "estimated"] == [
+        "pair_worst_seconds",
+        "top10_worst_seconds",
+    ]
+    assert latency.figures[-1].value == pytest.approx(9e-6)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

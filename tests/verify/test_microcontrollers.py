@@ -22,7 +22,7 @@ def test_the_whole_runtime_fits_16_kib_of_flash_and_512_bytes_of_stack(cpu):
 @pytest.mark.parametrize("cpu", CORTEX_M)
 def test_opening_a_model_and_scoring_by_the_codes_fits_3_kib(cpu):
     core = need_core(cpu)
-    opening, scoring = (measure_runtime(core, calls) for calls in (["n2b_open"], ["n2b_open", "n2b_score"]))
+    opening, scoring = (measure_runtime(core, calls) for calls in (["n2b_open"], ["n2b_open", "n2b_score_codes"]))
     assert opening.flash < scoring.flash <= 3 * KIB
 
 

@@ -5,14 +5,15 @@ import pytest
 
 from firmware_export.errors import N2BError
 from firmware_export.exporters.export import export
+from firmware_export.model.file import ModelFile
 from firmware_export.toolchains import compilers
 from firmware_export.toolchains.boards import TARGETS
 from firmware_export.toolchains.cores import HOST
 from firmware_export.verify import arrays
 from firmware_export.verify.outcome import VerifyError
 from firmware_export.verify.verify import verify
-from tests.exporters.support import AWKWARD_NAMES, contents, model_file, need_core, rows, two_cliques
-from tests.support import cli
+from tests.exporters.support import AWKWARD_NAMES, contents, linked_file, model_file, need_core, rows, run, two_cliques
+from tests.support import ROOT, cli
 
 BOARD_CORES = [(target.name, core.name) for target in TARGETS.values() if target.boards for core in target.cores]
 
@@ -26,7 +27,7 @@ def edit(path, old, new):
 @pytest.mark.parametrize(("target", "cpu"), BOARD_CORES)
 def test_every_core_answers_as_the_host(tmp_path, target, cpu):
     core = need_core(cpu)
-    export(model_file(2077, classes=5), target, tmp_path)
+    export(linked_file(2077, 128, directed=True, traits=2, removed=0.05), target, tmp_path)
     before = contents(tmp_path)
     runs = [passed for passed in verify(tmp_path, [cpu]) if passed.cpu == cpu]
     assert [passed.part for passed in runs] == (["n2b_model.c"] if core.memory else ["n2b", "n2b-prebuilt"])
@@ -43,6 +44,12 @@ ODD_MODELS = {
     "awkward hashed names": (lambda: model_file(27, names=AWKWARD_NAMES), {"names": "hashed"}),
     "bipartite": (lambda: model_file(100, bits=256, left=40, names=SHARED_NAMES), {}),
     "bipartite and bare": (lambda: model_file(100, bits=64, left=40), {"names": "none", "links": False}),
+    "classes": (lambda: model_file(2077, classes=5), {}),
+    "link head": (lambda: linked_file(1000, 32, degree=20), {}),
+    "bipartite link head": (lambda: linked_file(left=100, removed=0.1), {"names": "hashed"}),
+    "directed without its links": (lambda: linked_file(directed=True, traits=2, removed=0.1), {"links": False}),
+    "numbers for names": (lambda: model_file(300, names=[str(7 * node) for node in range(300)]), {}),
+    "format 1": (lambda: ModelFile.open(ROOT / "tests/model/released/v1-bipartite-hashed.n2b"), {}),
     "a Pico's worth": (lambda: model_file(60_000), {}),
 }
 
@@ -114,6 +121,44 @@ def test_one_wrong_kernel_fails(tmp_path, target, cpu, old, new, message):
     edit(tmp_path / "n2b.c", old, new)
     with pytest.raises(VerifyError, match=message):
         verify(tmp_path, [cpu])
+
+
+# Each call answers rightly, and then spoils its answer where the condition holds.
+@pytest.mark.parametrize(
+    ("call", "spoiling", "questions"),
+    [
+        ("score(m, a, b, out)", "*out += !m->codes_only", "pair scores"),
+        ("score(m, a, b, out)", "*out += m->codes_only", "pair scores"),
+        ("score_codes(m, a, b, out)", "*out += 1", "pair scores"),
+        ("search_step(s, n)", "s->found -= s->found && s->memory", "searches"),
+        ("search_step(s, n)", "s->found -= s->found && !s->memory", "searches with no memory"),
+        ("similar(m, a, hits, k, out)", "(hits)[0].score++", "similar nodes"),
+        ("explain(m, a, b, out)", "(out)->shared++", "reasons"),
+        ("add_link(j, a, b)", "n2b_remove_link(j, a, b)", "learned links"),
+    ],
+)
+def test_the_selftest_notices_each_kind_of_wrong_answer(built_export, tmp_path, call, spoiling, questions):
+    name = "n2b_" + call.partition("(")[0]
+    spoiling = spoiling.replace("*out", "*(out)").replace("s->", "(s)->").replace("m->", "(m)->")
+    body = f"n2b_status got = ({name})({call.partition('(')[2]}; {spoiling}; got;"
+    (tmp_path / "spoil.h").write_text(f'#include "n2b.h"\n#define n2b_{call} ({{ {body} }})')
+    inputs = [built_export / file for file in ("examples/selftest.c", "n2b.o", "n2b_model.o")]
+    run("gcc", "-DN2B_PLAIN_NAMES", f"-I{built_export}", "-include", "spoil.h", *inputs, cwd=tmp_path)
+    assert run(tmp_path / "a.out", ok=False).stdout.endswith(f"the host has other answers for {questions}\n")
+
+
+@pytest.fixture(scope="module")
+def built_export(tmp_path_factory):
+    folder = export(linked_file(directed=True), "c", tmp_path_factory.mktemp("built")).folder
+    run("gcc", "-DN2B_PLAIN_NAMES", "-c", "n2b.c", "n2b_model.c", cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("target", ["onnx", "npz"])
+@pytest.mark.parametrize("shape", [{"directed": True, "traits": 2}, {"left": 100}], ids=["directed", "bipartite"])
+def test_onnx_and_npz_pass_for_a_model_with_a_link_head_and_removed_nodes(tmp_path, target, shape):
+    export(linked_file(removed=0.1, **shape), target, tmp_path)
+    assert [passed.part for passed in verify(tmp_path)] == [f"model.{target}"]
 
 
 @pytest.mark.parametrize(
