@@ -2,7 +2,7 @@
 
     python benchmarks/commands.py [GRAPH ...]
 
-Targets: 0.3 s for --help and one score, and 2 s for a million pairs.
+Targets: 0.3 s for --help and one score, and 3 s for a million pairs of com-dblp.
 """
 
 import subprocess
@@ -29,8 +29,11 @@ def commands(graph: str, folder: Path) -> dict[str, list[object]]:
         "score A B": ["score", *model, *pairs[0]],
         "recommend A": ["recommend", *model, names[0]],
         "score --pairs, a million": ["score", *model, "--pairs", "pairs.csv"],
+        "the same, --codes-only": ["score", *model, "--pairs", "pairs.csv", "--codes-only"],
         "check --pairs, a million": ["check", *model, "--pairs", "pairs.csv", "--false-alarms", 0.05],
         "recommend --all": ["recommend", *model, "--all"],
+        "recommend --all --why": ["recommend", *model, "--all", "--why"],
+        "similar A": ["similar", *model, names[0]],
         "inspect": ["inspect", graph_path(graph)],
         "export --target rpi": ["export", *model, "--target", "rpi"],
         "export --target c": ["export", *model, "--target", "c"],
@@ -49,7 +52,7 @@ def seconds(words: list[object], folder: Path) -> float:
 
 
 def main() -> None:
-    graphs = sys.argv[1:] or ["ppi", "road-usa-fla"]
+    graphs = sys.argv[1:] or ["ppi", "com-dblp"]
     columns = []
     for graph in graphs:
         with tempfile.TemporaryDirectory() as scratch:

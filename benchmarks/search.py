@@ -23,6 +23,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 import n2b_edge
+from firmware_export.model import budget
 
 DEFAULT_GRAPHS = ["blogcatalog", "dblp", "youtube", "soc-epinions1", "com-dblp", "road-usa-fla"]
 GOWALLA = GRAPHS.parent / "items/gowalla.train.gz"
@@ -167,6 +168,7 @@ def main() -> None:
     parser.add_argument("-k", type=int, default=10)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--kernel", choices=["avx2"], help="hold us and faiss to this vector path")
+    parser.add_argument("--no-skipping", action="store_true", help="leave the block index out")
     parser.add_argument("--only", nargs="+", choices=[*TABLES, "als"], default=[*TABLES, "als"])
     options = parser.parse_args()
     if options.kernel:
@@ -176,6 +178,8 @@ def main() -> None:
         for graph in options.graphs:
             for bits in options.bits:
                 model = n2b_edge.load(model_path(graph, bits))
+                if options.no_skipping:
+                    model = n2b_edge.Model(budget.apply(model.file, budget.Cut(bits, block_index=False)).raw)
                 model.kernel = options.kernel or model.kernel
                 print_row(graph, f"{model.nodes:,}", bits, *measure(model, options.k, options.threads))
     if "als" in options.only:
