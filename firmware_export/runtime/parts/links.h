@@ -27,6 +27,22 @@ INLINE uint32_t list_start(const n2b_model *model, uint32_t node) {
     return model->section[LINKS] + word_at(model, entry) + (((sums & 0xFFFF) + (sums >> 16)) << (lengths >> 24 & 31));
 }
 
+/* A large model is mostly out of the cache, so asking early lets many waits overlap: first the node, then its list. */
+INLINE int is_worth_prefetching(const n2b_model *model, uint32_t node) {
+    enum { CACHED_SIZE = 1 << 20 };
+    return !N2B_SMALL && model->in_place > CACHED_SIZE && node < model->stored_nodes;
+}
+
+INLINE void prefetch_node(const n2b_model *model, uint32_t node) {
+    if (!is_worth_prefetching(model, node)) return;
+    PREFETCH(model->bytes + model->section[DEGREES] + node);
+    PREFETCH(model->bytes + smaller(model->section[LINK_INDEX] + node / RECORD_GROUP * INDEX_ENTRY, model->size));
+}
+
+INLINE void prefetch_list(const n2b_model *model, uint32_t node) {
+    if (is_worth_prefetching(model, node)) PREFETCH(model->bytes + smaller(list_start(model, node), model->size));
+}
+
 /* The next 32 bits, of which `count` are then passed. */
 INLINE uint32_t pass_bits(n2b_links *links, const n2b_model *model, uint32_t count) {
     uint32_t bits = bits_at(model, links->at, links->bit), end = links->bit + count;

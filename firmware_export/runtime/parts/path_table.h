@@ -22,6 +22,7 @@ typedef struct {
     uint32_t *table;
     uint32_t start, end; /* the window */
     uint32_t out;        /* as for add_shared */
+    int can_share;       /* not across the sides of a bipartite graph */
 } path_table;
 
 INLINE void skip_to_window(const path_table *window, n2b_links *links, uint32_t *taken) {
@@ -50,9 +51,9 @@ INLINE void spread(const path_table *window, middle_node *middle, uint32_t direc
 }
 
 /* Adds the table's entries over one far end's links to its sums. */
-INLINE void gather(const path_table *window, far_end *far, uint32_t directed) {
+INLINE void gather(const path_table *window, far_end *far, uint32_t directed, int can_share) {
     const uint32_t start = window->start, words = 2 + directed, inward = reversed(window->out), *table = window->table;
-    uint32_t taken[TAKEN], root = 0, inverse = 0, along = 0;
+    uint32_t taken[TAKEN], kept[TAKEN], root = 0, inverse = 0, along = 0;
     skip_to_window(window, &far->links, taken);
     while (neighbour(far->links.link) < window->end) {
         uint32_t count = take_links(&far->links, window->model, window->end, taken), shared = 0, place;
@@ -61,11 +62,12 @@ INLINE void gather(const path_table *window, far_end *far, uint32_t directed) {
             root += entry[ROOT_WORD] >> 2;
             inverse += entry[INVERSE_WORD];
             if (directed) along += entry[ALONG_WORD] & (0u - ((link & inward) != 0));
-            taken[shared] = link; /* kept only if shared, with no branch to mispredict */
+            if (!can_share) continue;
+            kept[shared] = link; /* it stays only if shared, with no branch to mispredict */
             shared += (entry[ROOT_WORD] & LINKS_BOTH) != 0;
         }
         for (place = 0; place < shared; place++) {
-            const uint32_t link = taken[place], own = table[(size_t)(neighbour(link) - start) * words + ROOT_WORD];
+            const uint32_t link = kept[place], own = table[(size_t)(neighbour(link) - start) * words + ROOT_WORD];
             add_shared(&far->sums, weight_of(window->model, neighbour(link)), own, link, window->out);
         }
     }
@@ -103,8 +105,9 @@ NOINLINE void slide_table(path_table *window, uint32_t size, middle_node *middle
         }
         for (place = 0; place < far_count; place++) {
             if (neighbour(fars[place].links.link) >= window->end) continue;
-            if (N2B_SMALL || directed) gather(window, &fars[place], directed);
-            else gather(window, &fars[place], 0);
+            if (N2B_SMALL || directed) gather(window, &fars[place], directed, 1);
+            else if (window->can_share) gather(window, &fars[place], 0, 1);
+            else gather(window, &fars[place], 0, 0);
         }
     }
 }
@@ -129,15 +132,25 @@ NOINLINE uint32_t table_paths(const n2b_model *model, const n2b_source *near, co
     window.model = model;
     window.table = (uint32_t *)(void *)(middles + most_middles);
     window.out = out;
-    for (place = 0; place < count; place++) clear_paths(&fars[place].sums);
+    window.can_share = 0;
+    for (place = 0; place < count; place++) {
+        clear_paths(&fars[place].sums);
+        prefetch_node(model, neighbour(ends[place]));
+        window.can_share = window.can_share || source_side(model, near) == side_of(model, neighbour(ends[place]));
+    }
     do {
         uint32_t work = 0, own;
         for (middle_count = 0; middle_count < most_middles; middle_count++, owned++) {
             if ((own = middles[middle_count].own = own_next(&links, model, near, owned)) == NO_LINK) break;
-            own = weight_of(model, neighbour(own))->root ? neighbour(own) : N2B_NO_NODE;
-            work += links_begin(&middles[middle_count].links, model, own, NO_LINK);
+            prefetch_node(model, neighbour(own));
         }
         if (!middle_count && owned) break;
+        for (place = 0; place < count; place++) prefetch_list(model, neighbour(ends[place]));
+        for (place = 0; place < middle_count; place++) prefetch_list(model, neighbour(middles[place].own));
+        for (place = 0; place < middle_count; place++) {
+            own = neighbour(middles[place].own);
+            work += links_begin(&middles[place].links, model, weight_of(model, own)->root ? own : N2B_NO_NODE, NO_LINK);
+        }
         for (place = 0; place < count; place++)
             work += fars[place].sums.degree =
                 links_begin(&fars[place].links, model, neighbour(ends[place]), model->most_links);

@@ -128,13 +128,25 @@ INLINE size_t score_together(const n2b_model *model, const uint32_t *sources, co
     return 0;
 }
 
+/* While one pair is scored by its paths, what the next two need is fetched. */
+INLINE void prefetch_pairs(const n2b_model *model, const uint32_t *ends, size_t count) {
+    if (count < 3 || !is_worth_prefetching(model, ends[2])) return;
+    prefetch_list(model, ends[1]);
+    prefetch_node(model, ends[2]);
+    PREFETCH(code_of(model, CODE_WINDOW, ends[2]));
+    PREFETCH(model->bytes + model->section[BIASES] + ends[2]);
+}
+
 PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *sources, const uint32_t *targets,
                                   size_t count, int32_t *scores) {
     n2b_status status = N2B_OK;
     size_t pair, done;
     for (pair = 0; pair < count && status == N2B_OK; pair += done ? done : 1) {
         done = score_together(model, sources + pair, targets + pair, count - pair, scores + pair);
-        if (!done) status = n2b_score(model, sources[pair], targets[pair], scores + pair);
+        if (done) continue;
+        prefetch_pairs(model, sources + pair, count - pair);
+        prefetch_pairs(model, targets + pair, count - pair);
+        status = n2b_score(model, sources[pair], targets[pair], scores + pair);
     }
     return outcome(model, status);
 }
