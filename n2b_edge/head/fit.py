@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firmware_export.model.data import HEAD_FRACTION, Head, nested_widths
 from n2b_edge.embed.embedding import Embedding
@@ -13,18 +14,16 @@ from n2b_edge.head.alarms import expected_bridges, with_earlier
 from n2b_edge.head.calibrate import calibrated_head
 from n2b_edge.head.features import node_features
 from n2b_edge.head.inputs import at_width, codes_line
-from n2b_edge.head.link_head import learned_link_head, stranger_level
+from n2b_edge.head.link_head import Learned, learn, stranger_level
 from n2b_edge.head.mix import fit_mix
 from n2b_edge.head.probe import Nodes, pair_inputs, probe_model
 from n2b_edge.head.rounding import BiasScale, as_network
+from n2b_edge.head.sample import SHOWN_QUERIES, sampled
 from n2b_edge.head.traits import node_traits
 from n2b_edge.head.trial import Inputs, Trial, trials
 
 MIN_MEASURED = 20  # held-out links; a figure from fewer would be noise
-_QUERIES = 3000  # a third as many lose half a point of recall
-_SHOWN_QUERIES = 1000
-_LEFT_PER_RIGHT = 4  # queries of a bipartite graph: it is mostly users who are recommended to
-_STRANGERS = 5000
+_STRANGERS = 2000
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,11 @@ def described_nodes(graph: Graph, embedding: Embedding, scale: BiasScale) -> Nod
 
 def fit_heads(embedding: Embedding, split: Split, seed: int) -> tuple[BiasScale, Nodes, Fitted]:
     """The embedding is of the split's known links."""
-    split, traits = _with_queries(split, seed), node_traits(split.known)
+    traits = node_traits(split.known)
     features = node_features(split.known, embedding, traits)
     scale = BiasScale.spanning(fit_mix(embedding.codes, features, split), features)
     nodes = Nodes(embedding.codes, scale.to_bytes(features), traits)
-    strangers = _held_out_strangers(split, seed)
+    strangers = np.vstack([split.uniform, _held_out_strangers(split, seed)])
     widths = nested_widths(8 * nodes.codes.shape[1])
     heads = [calibrated_head(nodes.cut(bits), scale.step, split.positives, strangers) for bits in widths]
     return scale, nodes, refit_heads(heads, nodes, split, seed)
@@ -79,23 +78,22 @@ def refit_heads(heads: Sequence[Head], nodes: Nodes, split: Split, seed: int) ->
 
     The codes must not have seen the split's hidden links. With too few of those, earlier figures stay.
     """
-    split = _with_queries(split, seed)
-    shown = replace(split, queries=split.queries[:_SHOWN_QUERIES])
+    split = sampled(split, seed)
+    shown = replace(split, queries=split.queries[:SHOWN_QUERIES])
     fitted, levels = [], []
-    for trial in trials(heads, nodes, split, expected_bridges(split, seed), _held_out_strangers(split, seed)):
-        head = replace(trial.head, link=trial.head.link or learned_link_head(trial, nodes, seed))
-        fitted.append(_measured(head, nodes, trial, shown) if can_measure(split) else head)
+    learned: Learned | None = None
+    for trial in trials(
+        heads[::-1], nodes, split, shown, expected_bridges(split, seed), _held_out_strangers(split, seed)
+    ):
+        head = trial.head
+        if head.link is None:
+            learned = learn(trial, nodes, learned, seed)
+            head = replace(head, link=learned.link)
+        if can_measure(split):
+            head = _measured(head, nodes, trial, shown, 0 if learned is None else learned.flattery)
+        fitted.append(head)
         levels.append(_levels(head, nodes, trial.strangers))
-    return Fitted(tuple(fitted), shown, tuple(levels), seed)
-
-
-def _with_queries(split: Split, seed: int) -> Split:
-    rng = np.random.default_rng([seed, 5])
-    queries, sides = rng.permutation(np.flatnonzero(split.hidden.out_degrees)), split.known.sides
-    if sides is not None:
-        left, right = (queries[sides[queries] == side] for side in (0, 1))
-        queries = rng.permutation(np.append(left, right[: len(left) // _LEFT_PER_RIGHT]))
-    return replace(split, queries=queries[:_QUERIES].astype(np.int32))
+    return Fitted(tuple(fitted[::-1]), shown, tuple(levels[::-1]), seed)
 
 
 def _strangers(graph: Graph, seed: int) -> Pairs:
@@ -114,9 +112,9 @@ def _levels(head: Head, nodes: Nodes, strangers: Inputs) -> tuple[float, float]:
     return stranger_level(codes_line(head, nodes), strangers), stranger_level(as_network(head.link), strangers)
 
 
-def _measured(head: Head, nodes: Nodes, trial: Trial, shown: Split) -> Head:
+def _measured(head: Head, nodes: Nodes, trial: Trial, shown: Split, flattery: NDArray[np.float32] | float) -> Head:
     assert head.link is not None
-    quality, thresholds = trial.judged(as_network(head.link), head.link.shortlist, shown)
+    quality, thresholds = trial.judged(as_network(head.link), head.link.shortlist, shown, flattery)
     link = replace(head.link, quality=quality, thresholds=with_earlier(thresholds, head.link.thresholds))
     quality, thresholds = trial.judged(codes_line(head, nodes), head.link.shortlist, shown)
     return replace(head, quality=quality, thresholds=with_earlier(thresholds, head.thresholds), link=link)

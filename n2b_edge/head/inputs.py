@@ -1,5 +1,7 @@
 """Where the runtime puts each input of a link head (docs/format.md), and the lines over them that need no fit."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,6 +47,13 @@ def prior_line(head: Head, nodes: Nodes) -> Network:
     if nodes.biases.shape[1] == 2:
         weights[_REVERSE] = _PRIOR_REVERSE / _REVERSE_KNOWN
     return Network.line(weights)
+
+
+def for_width(network: Network, bits: int, narrower: int) -> Network:
+    """The network that does with a narrower code's share of agreeing bits what this one does with its own."""
+    weights = network.weights.copy()
+    weights[:, _AGREEMENT] *= bits * _per_bit(bits) / (narrower * _per_bit(narrower))
+    return replace(network, weights=weights)
 
 
 def _per_bit(bits: int) -> float:

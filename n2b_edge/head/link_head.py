@@ -1,6 +1,6 @@
 """Learning one width's link head from its trial."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,36 +8,72 @@ from numpy.typing import NDArray
 from firmware_export.model.data import LinkHead
 from n2b_edge.graph.graph import Graph
 from n2b_edge.head.calibrate import EVEN_QUANTILE
-from n2b_edge.head.inputs import codes_line, prior_line
+from n2b_edge.head.inputs import codes_line, for_width, prior_line
 from n2b_edge.head.network import Lessons, Network, Rows, fit_network
 from n2b_edge.head.probe import Nodes
-from n2b_edge.head.rounding import as_network, integer_link_head
+from n2b_edge.head.rounding import integer_link_head
 from n2b_edge.head.shortlist import NOMINEES
 from n2b_edge.head.trial import Inputs, Trial
 
 _FEWEST_CONTESTS = 10
-_STEPS = (200, 800)  # of the fit: one for every third contest, within these
+_FEWEST_STEPS, _MOST_STEPS = 150, 1000  # of a fit, which takes one for every other contest
+_ADJUSTING_PULL = 0.1  # with less, narrower widths learn their few queries by heart, and look the better for it
+_TOO_MANY_TO_FLATTER = 8000  # held-out links; from here on thresholds hold without a correction
+_FLATTERY_SHARE = 0.7  # the whole fit has twice the links, so each sways it less
 _PAIRS_PER_NEWCOMER = 8  # at least, so that newcomers sway the fit only where nothing else does
 _KEPT = 48  # candidates of a contest
 _FOCUS = 0.5  # a candidate is kept in proportion to its odds to this power, since the prior is only a guess
 
 
-def learned_link_head(trial: Trial, nodes: Nodes, seed: int) -> LinkHead:
+@dataclass(frozen=True)
+class Learned:
+    link: LinkHead
+    network: Network  # before rounding
+    bits: int
+    flattery: NDArray[np.float32] | float  # logits that each held-out link owes to having been fitted on
+
+
+def learn(trial: Trial, nodes: Nodes, wider: Learned | None, seed: int) -> Learned:
+    """A narrower width only adjusts what a wider one has learned."""
     rng = np.random.default_rng([seed, 4])
-    network = prior_line(trial.head, nodes)
-    level = stranger_level(codes_line(trial.head, nodes), trial.strangers) - stranger_level(network, trial.strangers)
-    network = replace(network, offsets=network.offsets + np.float32(level))
-    contests, wanted, rivals = _contests(trial, network, rng)
-    if len(contests) >= _FEWEST_CONTESTS and len(trial.uniform) and len(trial.hard):
-        groups = zip((trial.links, trial.uniform, trial.hard), trial.newcomers, strict=True)
-        links, uniform, hard = (_with_newcomers(*both) for both in groups)
-        lessons = Lessons(contests, wanted, rivals, links, uniform, hard, _hard_weight(trial.split.known))
-        network = fit_network(lessons, network, _pull(len(contests)), int(np.clip(len(contests) // 3, *_STEPS)), rng)
+    prior = prior_line(trial.head, nodes)
+    level = stranger_level(codes_line(trial.head, nodes), trial.strangers) - stranger_level(prior, trial.strangers)
+    network = prior = replace(prior, offsets=prior.offsets + np.float32(level))
+    flattery = 0 if wider is None else wider.flattery
+    lessons = _lessons(trial, prior, rng)
+    if lessons is not None and wider is not None and len(wider.network.outputs):
+        start = for_width(wider.network, wider.bits, trial.head.bits)
+        network = fit_network(lessons, start, _ADJUSTING_PULL + _pull(len(lessons.contests)), _FEWEST_STEPS, rng)
+    elif lessons is not None:
+        steps = int(np.clip(len(lessons.contests) // 2, _FEWEST_STEPS, _MOST_STEPS))
+        network = fit_network(lessons, prior, _pull(len(lessons.contests)), steps, rng)
+        flattery = _flattery(trial, lessons, prior, rng)
     typical = np.concatenate([group[:2000] for group in (trial.listed, trial.links, trial.strangers)])
-    link = integer_link_head(network, typical, 0, NOMINEES if trial.split.known.sides is None else 0)
-    return replace(
-        link, shortlist=trial.candidates.shortest_sound(trial.candidate_logits(as_network(link)), trial.split)
-    )
+    shortlist = trial.candidates.shortest_sound(trial.candidate_logits(network), trial.split)
+    link = integer_link_head(network, typical, shortlist, NOMINEES if trial.split.known.sides is None else 0)
+    return Learned(link, network, trial.head.bits, flattery)
+
+
+def _lessons(trial: Trial, prior: Network, rng: np.random.Generator) -> Lessons | None:
+    contests, wanted, rivals = _contests(trial, prior, rng)
+    if len(contests) < _FEWEST_CONTESTS or not len(trial.uniform) or not len(trial.hard):
+        return None
+    groups = zip((trial.links, trial.uniform, trial.hard), trial.newcomers, strict=True)
+    links, uniform, hard = (_with_newcomers(*both) for both in groups)
+    return Lessons(contests, wanted, rivals, links, uniform, hard, _hard_weight(trial.split.known))
+
+
+def _flattery(trial: Trial, lessons: Lessons, prior: Network, rng: np.random.Generator) -> NDArray[np.float32] | float:
+    """A fit lifts the very links that alarm thresholds are read from. Two fits, each on half of them, tell how far."""
+    if len(trial.links) >= _TOO_MANY_TO_FLATTER:
+        return 0
+    logits = []
+    for half in (0, 1):
+        halved = replace(lessons, links=_with_newcomers(trial.links[half::2], trial.newcomers[0, half::2]))
+        logits.append(fit_network(halved, prior, _pull(len(lessons.contests)), _FEWEST_STEPS, rng).logits(trial.links))
+    lifts = logits[0] - logits[1]
+    lifts[1::2] *= -1
+    return lifts * np.float32(_FLATTERY_SHARE)
 
 
 def stranger_level(network: Network, strangers: Inputs) -> float:
@@ -57,7 +93,7 @@ def _pull(contests: int) -> float:
 
 def _hard_weight(graph: Graph) -> float:
     """With less, auc_hard can fall below that of the codes alone; with more, auc does."""
-    return 1.5 if graph.sides is None else 0.5  # users and items are there to be recommended
+    return 1.0 if graph.sides is None else 0.5  # users and items are there to be recommended
 
 
 def _contests(

@@ -16,7 +16,7 @@ Rows = NDArray[np.float32]  # the last axis holds one pair's inputs
 
 UNITS = 16  # 8 lose a tenth of a point of recall, and 32 gain none
 _CONTESTS, _PAIRS = 32, 128  # in a step: sources, and pairs of each kind
-_RATE = 0.03
+_RATE, _ADJUSTING_RATE = 0.03, 0.01
 _LEAST_SPREAD = 16  # of an input, so that one which hardly varies is not blown up
 _RIDGE = 0.03  # in whitening: a direction with less of an input's variance than this is mostly rounding
 
@@ -53,7 +53,7 @@ class Lessons:
 
 
 def fit_network(lessons: Lessons, prior: Network, pull: float, steps: int, rng: np.random.Generator) -> Network:
-    """Adam, from the line `prior`. The penalty for leaving it is `pull` / 2 for each squared whitened weight."""
+    """Adam, from `prior`, which may be a bare line. Leaving it costs `pull` / 2 for each squared whitened weight."""
     groups = (lessons.contests, lessons.links, lessons.uniform, lessons.hard)
     inputs = prior.weights.shape[1]
     sample = np.concatenate([group.reshape(-1, inputs)[:: 1 + group.size // inputs // 2000] for group in groups])
@@ -62,12 +62,16 @@ def fit_network(lessons: Lessons, prior: Network, pull: float, steps: int, rng: 
     wanted = lessons.wanted / lessons.wanted.sum(axis=1).mean()
 
     now, home, firmness, slope = (_Parameters(inputs) for _ in range(4))
-    home.weights[0] = np.append(np.linalg.solve(whiten, prior.weights[0]), prior.logits(mean))
+    rows = len(prior.weights)
+    home.weights[:rows, :-1] = np.linalg.solve(whiten, prior.weights.T).T
+    home.weights[:rows, -1] = prior.offsets + prior.weights @ mean
+    home.outputs[: rows - 1] = prior.outputs
+    home.hard_line[0] = 1
     firmness.weights[:, :-1] = firmness.outputs[:] = pull
-    now.weights[0] = home.weights[0]
-    now.weights[1:] = rng.normal(0, 0.7 / np.sqrt(inputs), now.weights[1:].shape)
-    now.outputs[:] = np.resize([0.3, -0.3], UNITS)
-    now.hard_line[0] = 1
+    now.all[:] = home.all
+    now.weights[rows:] = rng.normal(0, 0.7 / np.sqrt(inputs), now.weights[rows:].shape)
+    now.outputs[rows - 1 :] = np.resize([0.3, -0.3], UNITS)[rows - 1 :]
+    top_rate = _RATE if rows == 1 else _ADJUSTING_RATE
 
     drift, power = np.zeros((2, len(now.all)), np.float32)
     chosen = rng.integers(len(contests), size=(steps, _CONTESTS))
@@ -79,7 +83,7 @@ def fit_network(lessons: Lessons, prior: Network, pull: float, steps: int, rng: 
         slope.all += firmness.all * (now.all - home.all)
         drift += 0.1 * (slope.all - drift)
         power += 0.01 * (slope.all**2 - power)
-        rate = _RATE * min(1, 2 * (1 - step / steps)) * (1 - 0.99 ** (step + 1)) ** 0.5 / (1 - 0.9 ** (step + 1))
+        rate = top_rate * min(1, 2 * (1 - step / steps)) * (1 - 0.99 ** (step + 1)) ** 0.5 / (1 - 0.9 ** (step + 1))
         now.all -= rate * drift / (np.sqrt(power) + 1e-6)
 
     weights = now.weights[:, :-1] @ whiten.T

@@ -39,7 +39,7 @@ def train_fresh(graph: Graph, method: str, options: EmbedOptions, labels: Labels
     split = held_out(graph, options.seed)
     embedding = embed(split.known, options, part(progress, 0, 0.4))
     scale, nodes, fitted = fit_heads(embedding, split, options.seed)
-    notes: dict[str, Any] = {"method": method, "edges": graph.edge_count, "held_out": len(split.positives)}
+    notes: dict[str, Any] = {"method": method, "edges": graph.edge_count, "held_out": len(fitted.shown.positives)}
     if can_measure(split):
         notes["references"] = references(embedding, nodes, fitted.heads[-1], fitted.shown)
     embedding = embed(graph, options, part(progress, 0.6, 0.95), embedding)
