@@ -77,8 +77,8 @@ def fit_network(lessons: Lessons, prior: Network, pull: float, steps: int, rng: 
     chosen = rng.integers(len(contests), size=(steps, _CONTESTS))
     drawn = [rng.integers(len(group), size=(steps, _PAIRS)) for group in pairs]
     for step, sources in enumerate(chosen):
-        rows = [group.take(picks[step], axis=0) for group, picks in zip(pairs, drawn, strict=True)]
-        batch = np.concatenate([*rows, contests.take(sources, axis=0).reshape(-1, inputs + 1)])
+        sampled = [group.take(picks[step], axis=0) for group, picks in zip(pairs, drawn, strict=True)]
+        batch = np.concatenate([*sampled, contests.take(sources, axis=0).reshape(-1, inputs + 1)])
         _gradient(now, batch, wanted[sources], lessons.rivals[sources], lessons.hard_weight, slope)
         slope.all += firmness.all * (now.all - home.all)
         drift += 0.1 * (slope.all - drift)
