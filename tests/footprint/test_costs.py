@@ -124,7 +124,7 @@ def test_reported_flash_is_within_2_percent_of_the_exports_linked_image(target, 
     core = need_core(TARGETS[target].cores[0].name)
     file = model_file(20, 32)  # so small that the runtime is most of the image
     sources = (export(file, target, tmp_path / "out").folder / "src").glob("*.c")
-    linking = ["-nostdlib", "-Wl,--entry=0", "-lgcc", "-o", "image.elf"]
+    linking = ["-nostdlib", "-Wl,--entry=0,--gc-sections,--gc-keep-exported", "-lgcc", "-o", "image.elf"]
     run(*compilers.compiler(core), *compilers.compile_flags(core), *sources, *linking, cwd=tmp_path)
     run(compilers.binutil(core, "objcopy"), "-O", "binary", "image.elf", "image.bin", cwd=tmp_path)
     flash = make_report(file, target).device.flash.total
