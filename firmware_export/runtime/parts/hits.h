@@ -30,25 +30,30 @@ INLINE void copy_hit(n2b_hit *to, const n2b_hit *from) { set_hit(to, from->score
 
 /* Replaces the top of a heap of `count`. */
 INLINE void sink(n2b_hit *heap, uint32_t count, int32_t score, uint32_t node) {
-    enum { FEW = N2B_SMALL ? 0 : 16 };
     uint32_t at = 0, child;
-    if (count && count <= FEW) { /* so few are kept in order, which is a heap too, with no branch to mispredict */
-        const uint64_t added = standing(score, node);
-        uint64_t held = added;
-        for (; at + 1 < count; at++) {
-            uint64_t next = standing(heap[at + 1].score, heap[at + 1].node);
-            set_standing(&heap[at], next < held ? next : held);
-            held = next < added ? added : next;
-        }
-        set_standing(&heap[at], held);
-        return;
-    }
     for (; (child = 2 * at + 1) < count; at = child) {
         if (child + 1 < count) child += (uint32_t)is_worse(heap[child + 1].score, heap[child + 1].node, &heap[child]);
         if (is_worse(score, node, &heap[child])) break;
         copy_hit(&heap[at], &heap[child]);
     }
     set_hit(&heap[at], score, node);
+}
+
+/* Replaces the worst of a search's hits. A few are kept in order, which is a heap too, with no branch to mispredict. */
+INLINE void keep_hit(n2b_hit *hits, uint32_t count, int32_t score, uint32_t node) {
+    enum { FEW = 16 };
+    const uint64_t added = standing(score, node);
+    uint64_t held = added;
+    if (N2B_SMALL || count > FEW) {
+        sink(hits, count, score, node);
+        return;
+    }
+    for (; --count; hits++) {
+        uint64_t next = standing(hits[1].score, hits[1].node);
+        set_standing(hits, next < held ? next : held);
+        held = next < added ? added : next;
+    }
+    set_standing(hits, held);
 }
 
 /* Sorts best first, adds `offset` to turn keys into scores, and returns how many are real. */

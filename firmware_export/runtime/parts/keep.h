@@ -84,7 +84,7 @@ INLINE void offer(n2b_search *search, int32_t key, uint32_t node) {
     if ((search->filter || search->source.newcomer) && is_filtered(search, node)) return;
     if (search->goal != BY_LINKS) {
         if (!is_worse(key, node, &search->after)) return;
-        sink(search->hits, search->k, key, node);
+        keep_hit(search->hits, search->k, key, node);
         copy_hit(&search->bar, search->hits);
     } else if (is_worse(key, node, &search->shortlist.ceiling)) {
         set_hit(&pool_of(search)[search->shortlist.pooled++], key, node);

@@ -75,7 +75,7 @@ NOINLINE void offer_returns(n2b_search *search) {
 
 INLINE void keep_ranked(n2b_search *search, int32_t score, uint32_t link) {
     if (is_better(score, neighbour(link), search->hits) && is_worse(score, neighbour(link), &search->after))
-        sink(search->hits, search->k, score, neighbour(link));
+        keep_hit(search->hits, search->k, score, neighbour(link));
 }
 
 /* Scores the next of the shortlist, up to `most`, and returns how many. */
