@@ -1,5 +1,6 @@
 """A model on one board: memory against its limits, instructions, time and energy."""
 
+import re
 from dataclasses import dataclass
 
 from firmware_export.footprint.costs import Costs
@@ -9,10 +10,10 @@ from firmware_export.footprint.power import Usage, power_figures
 from firmware_export.footprint.timings import Timings
 from firmware_export.footprint.workload import OPERATIONS
 from firmware_export.model.file import ModelFile
+from firmware_export.runtime.sources import runtime_files
 from firmware_export.toolchains.boards import Board
 from firmware_export.toolchains.cores import KIB, MIB
 
-SEARCH_MEMORY, HOST_SEARCH_MEMORY = 4 * KIB, 256 * KIB  # as in n2b.h
 LINUX_PROCESS = 3 * MIB // 2  # the resident memory of the `n2b` command, without the model
 
 
@@ -101,13 +102,17 @@ def _memories(file: ModelFile, board: Board, costs: Costs) -> tuple[Memory, Memo
             Figure("process", "process", LINUX_PROCESS, "bytes", "estimated", "the n2b command, libc and stack"),
         ]
     if file.head.link:
-        memory = SEARCH_MEMORY if board.flash else HOST_SEARCH_MEMORY
+        memory = _defined("N2B_SEARCH_MEMORY" if board.flash else "N2B_HOST_SEARCH_MEMORY")
         ram.append(
             Figure("search", "search memory", memory, "bytes", "measured", "less is slower, with the same answers")
         )
     title = "Flash" if board.flash else "Flash (the card)"
     limit = board.flash.size if board.flash else None
     return Memory("flash", f"{title}, bytes", flash, limit), Memory("ram", "RAM, bytes", ram, board.ram)
+
+
+def _defined(macro: str) -> int:
+    return int(re.findall(rf"#define {macro} (\d+)", runtime_files()["n2b.h"])[0])
 
 
 def _instructions(file: ModelFile, board: Board, costs: Costs) -> list[Figure]:

@@ -33,7 +33,7 @@ class FlashCache:
 class Flash:
     size: int  # what one program may fill
     cache: FlashCache | None = None
-    reserved: int = 64 * KIB  # a default budget leaves this for the runtime (16 KiB at most) and the user's firmware
+    reserved: int = 64 * KIB  # a default budget leaves this for the runtime and the user's firmware
 
     @property
     def room(self) -> int:

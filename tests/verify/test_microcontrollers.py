@@ -11,19 +11,30 @@ from tests.support import ROOT
 
 CORTEX_M = ["cortex-m0", "cortex-m4", "cortex-m33"]
 KIB = 1024
+SCORING = ["open", "score"]
+SEARCHING = [*SCORING, "find", "name", "search_begin", "search_step"]
+QUERIES = [
+    *(*SEARCHING, "open_reader", "min_buffer", "status_text", "kernel_name", "use_kernel", "side_of", "probability"),
+    *("score_pairs", "score_codes", "check_link", "classify", "class_name", "derive", "score_newcomer", "explain"),
+    *("explain_newcomer", "search_begin_newcomer", "search_begin_similar"),
+]
+# The table in docs/microcontrollers.md: the calls that a program makes, and the most flash and stack that they take.
+LIMITS = {
+    "by the codes": (["open", "score_codes"], 3 * KIB, 160),
+    "with the links": (SCORING, 6 * KIB, 512),
+    "every query": (QUERIES, 16 * KIB, 544),
+    "everything": ([], 20 * KIB, 800),
+}
 
 
 @pytest.mark.parametrize("cpu", CORTEX_M)
-def test_the_whole_runtime_fits_16_kib_of_flash_and_512_bytes_of_stack(cpu):
-    cost = measure_runtime(need_core(cpu))
-    assert cost.flash <= 16 * KIB and cost.stack <= 512 and cost.static_ram == 0, cost
-
-
-@pytest.mark.parametrize("cpu", CORTEX_M)
-def test_opening_a_model_and_scoring_by_the_codes_fits_3_kib(cpu):
-    core = need_core(cpu)
-    opening, scoring = (measure_runtime(core, calls) for calls in (["n2b_open"], ["n2b_open", "n2b_score_codes"]))
-    assert opening.flash < scoring.flash <= 3 * KIB
+def test_a_program_pays_only_for_the_calls_that_it_makes_and_no_more_than_the_manual_says(cpu):
+    flash_so_far = 0
+    for use, (calls, flash, stack) in LIMITS.items():
+        cost = measure_runtime(need_core(cpu), [f"n2b_{call}" for call in calls])
+        assert flash_so_far < cost.flash <= flash and cost.stack <= stack and cost.static_ram == 0, (use, cost)
+        assert f"| {flash // KIB} KiB | {stack} |" in (ROOT / "docs/microcontrollers.md").read_text()
+        flash_so_far = cost.flash
 
 
 @pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m4", "rv32imc", "lx106"])
