@@ -209,7 +209,17 @@ def test_patch_writes_the_new_model_or_nothing(n2b, tmp_path):
 
 def test_bench_prints_timings_for_this_model(n2b, pi_folder):
     timings, model = json.loads(n2b("bench").stdout), ModelFile.open(pi_folder / "model.n2b").runtime
-    assert list(timings) == ["kernel", "machine", "nodes", "bits", "checksum", "open_ms", "pair_ns", "top10_us"]
+    assert list(timings) == [
+        "kernel",
+        "machine",
+        "nodes",
+        "bits",
+        "checksum",
+        "open_ms",
+        "pair_ns",
+        "top10_us",
+        "similar_us",
+    ]
     assert [timings[key] for key in ("kernel", "nodes", "bits", "checksum")] == [model.kernel, 301, 128, model.checksum]
     assert 0 < timings["pair_ns"] < 1000 * timings["top10_us"]
 
