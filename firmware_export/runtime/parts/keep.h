@@ -34,13 +34,12 @@ INLINE uint32_t room_left(const n2b_search *search) {
     return (has_memory(search) ? search->memory_size : (uint32_t)sizeof search->spare) - 4 * search->shortlist.listed;
 }
 
-/* The hits that the pool could hold. Finding nodes by two steps needs half of the room for itself. */
-INLINE uint32_t pool_room(const n2b_search *search) {
-    return room_left(search) / sizeof(n2b_hit) / (search->list == TWO_STEP_LIST ? 2 : 1);
-}
+INLINE uint32_t pool_room(const n2b_search *search) { return room_left(search) / sizeof(n2b_hit); }
 
-/* The pool is thinned to the `wanted` best when it holds this many. */
-INLINE uint32_t pool_size(const n2b_search *search) { return smaller(pool_room(search), 2 * search->shortlist.wanted); }
+/* The pool is thinned to the `wanted` best when it holds this many. Later would leave the bar low for longer. */
+INLINE uint32_t pool_size(const n2b_search *search) {
+    return smaller(pool_room(search), search->shortlist.wanted * 3 / 2 + 1);
+}
 
 NOINLINE void thin_pool(n2b_search *search) {
     n2b_hit *pool = pool_of(search);

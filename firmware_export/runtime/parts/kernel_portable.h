@@ -23,52 +23,73 @@ NOINLINE uint32_t distance_portable(const uint8_t *a, const uint8_t *b, uint32_t
     return total;
 }
 
-/* The first of `biases` before `end` that a lower bound on the distance does not rule out. Past 64 bits it counts two
- * words as one by joining them with OR, and loses little where few bits differ, which is where it counts. */
-ALWAYS_INLINE const uint8_t *first_in_reach(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
-                                            const uint8_t *end, uint32_t words) {
+/* For the sum of two words' nibbles, where a byte may come to 16. */
+ALWAYS_INLINE uint32_t sum_full_nibbles(uint32_t nibbles) {
+    return ((nibbles & 0x0F0F0F0Fu) + (nibbles >> 4 & 0x0F0F0F0Fu)) * 0x01010101u >> 24;
+}
+
+/* One block of 32, 64 or 128 bits. Most nodes are ruled out by a lower bound on the distance, which at 128 bits counts
+ * two words as one by joining them with OR. That loses little where few bits differ, which is where it counts. */
+ALWAYS_INLINE uint32_t reach_narrow(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
+                                    uint32_t words) {
     const code_word *query = as_words(probe->code);
     const uint32_t a = query[0], b = query[1 % words], c = query[2 % words], d = query[3 % words];
     /* One product gives both terms of the key, in its upper half. At these widths a key fits 16 bits. */
     const uint32_t weights = probe->bias_weight - ((uint32_t)probe->weight << 16);
     const int32_t floor = (int32_t)((uint32_t)probe->floor << 16);
+    const uint8_t *const end = biases + BLOCK;
+    uint32_t found = 0;
     do {
-        uint32_t nibbles = count_nibbles(words < 3 ? code[0] ^ a : (code[0] ^ a) | (code[1] ^ b));
-        if (words == 2) nibbles += count_nibbles(code[1] ^ b);
-        if (words == 3) nibbles += count_nibbles(code[2] ^ c);
-        if (words == 4) nibbles += count_nibbles((code[2] ^ c) | (code[3] ^ d));
-        /* A byte's sum of 16 wraps to 0 here, which leaves the bound a bound. */
-        if ((int32_t)((((uint32_t)*biases << 16) + sum_nibbles(nibbles)) * weights) >= floor) break;
+        uint32_t nibbles = count_nibbles(words == 4 ? (code[0] ^ a) | (code[1] ^ b) : code[0] ^ a), terms;
+        if (words > 1) nibbles += count_nibbles(words == 4 ? (code[2] ^ c) | (code[3] ^ d) : code[1] ^ b);
+        terms = (uint32_t)*biases++ << 16;
         code += words;
-    } while (++biases != end);
-    return biases;
+        /* A byte's sum of 16 wraps to 0 here, which leaves the bound a bound. */
+        if (LIKELY((int32_t)((terms + sum_nibbles(nibbles)) * weights) < floor)) continue;
+        terms += sum_full_nibbles(nibbles);
+        KEEP_IN_REGISTER(code); /* or the four words are held for this rare step, and the loop runs out of registers */
+        if (words == 4)         /* the bits that OR counted once for twice */
+            terms += sum_full_nibbles(count_nibbles((code[-4] ^ a) & (code[-3] ^ b)) +
+                                      count_nibbles((code[-2] ^ c) & (code[-1] ^ d)));
+        if ((int32_t)(terms * weights) >= floor) found |= 0x80000000u >> (end - biases);
+    } while (biases != end);
+    return found;
 }
 
-/* A constant width gets a loop of its own; wider codes have no bound. */
-NOINLINE const uint8_t *skip_out_of_reach(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
-                                          const uint8_t *end) {
-    if (probe->words == 4) return first_in_reach(probe, code, biases, end, 4);
-    if (probe->words == 2) return first_in_reach(probe, code, biases, end, 2);
-    if (probe->words == 1) return first_in_reach(probe, code, biases, end, 1);
-    return probe->words == 3 ? first_in_reach(probe, code, biases, end, 3) : biases;
+/* A constant width gets a loop, and the registers, of its own. */
+NOINLINE uint32_t reach_32(const n2b_probe *probe, const code_word *code, const uint8_t *biases) {
+    return reach_narrow(probe, code, biases, 1);
+}
+
+NOINLINE uint32_t reach_64(const n2b_probe *probe, const code_word *code, const uint8_t *biases) {
+    return reach_narrow(probe, code, biases, 2);
+}
+
+NOINLINE uint32_t reach_128(const n2b_probe *probe, const code_word *code, const uint8_t *biases) {
+    return reach_narrow(probe, code, biases, 4);
+}
+
+static uint32_t reach_any(const n2b_probe *probe, const code_word *code, const uint8_t *biases) {
+    uint32_t node, found = 0;
+    for (node = 0; node < BLOCK; node++, code += probe->words) {
+        int32_t distance = (int32_t)distance_portable((const uint8_t *)code, probe->code, probe->words);
+        found |= (uint32_t)(probe->bias_weight * biases[node] - probe->weight * distance >= probe->floor) << node;
+    }
+    return found;
 }
 
 static uint32_t scan_portable(const n2b_probe *probe, const uint8_t *codes, const uint8_t *biases, uint32_t *blocks) {
-    uint32_t node = 0, end, found = 0;
     for (; *blocks; *blocks &= *blocks - 1) {
-        while (!(*blocks >> node / BLOCK & 1)) node += BLOCK;
-        end = node + BLOCK;
-        do {
-            int32_t distance;
-            node = (uint32_t)(skip_out_of_reach(probe, as_words(codes) + node * probe->words, biases + node,
-                                                biases + end) -
-                              biases);
-            if (node == end) break;
-            distance = (int32_t)distance_portable(codes + node * probe->words * 4, probe->code, probe->words);
-            if (probe->bias_weight * biases[node] - probe->weight * distance >= probe->floor)
-                found |= (uint32_t)1 << node % BLOCK;
-        } while (++node != end);
-        if (found) break;
+        const uint32_t first = lowest_bit(*blocks) * BLOCK;
+        const code_word *code = as_words(codes) + first * probe->words;
+        uint32_t found;
+        switch (probe->words) {
+        case 1: found = reach_32(probe, code, biases + first); break;
+        case 2: found = reach_64(probe, code, biases + first); break;
+        case 4: found = reach_128(probe, code, biases + first); break;
+        default: found = reach_any(probe, code, biases + first);
+        }
+        if (found) return found;
     }
-    return found;
+    return 0;
 }

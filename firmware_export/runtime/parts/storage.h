@@ -74,7 +74,7 @@ INLINE uint32_t short_at(const n2b_model *model, uint32_t offset) {
 }
 
 /* The 32 bits that start at `bit`, which is below 32, of the word at `offset`. */
-INLINE uint32_t bits_at(const n2b_model *model, uint32_t offset, uint32_t bit) {
+ALWAYS_INLINE uint32_t bits_at(const n2b_model *model, uint32_t offset, uint32_t bit) {
     uint32_t low, high;
     if (LIKELY(offset < model->in_place && offset + 4 < model->in_place))
         low = aligned_word(model->bytes + offset), high = aligned_word(model->bytes + offset + 4);

@@ -4,6 +4,8 @@
 
 #define OWN_LINK_KEY INT32_MIN /* what a sum starts from for a node that the source is linked to already */
 
+enum { FEW_SLOTS = 16 }; /* on the stack, for a search with little memory */
+
 typedef struct {
     n2b_hit *slots;
     uint32_t mask, count;
@@ -65,6 +67,8 @@ NOINLINE void offer_two_steps(n2b_search *search) {
     const n2b_model *model = search->model;
     const uint32_t most = short_at(model, model->section[LINK_HEADS] + LINK_HEAD_NOMINEE_LINKS);
     uint32_t level = model->hub_level, links, span = 0xFFFFFFFFu, place;
+    uint32_t slots = pool_room(search) - pool_size(search);
+    n2b_hit few[FEW_SLOTS];
     sum_table table;
     if (degree_of(model, &search->source) >= model->most_links) return; /* not all of its own links would be seen */
     while ((links = links_below(search, level)) > most) {
@@ -72,9 +76,8 @@ NOINLINE void offer_two_steps(n2b_search *search) {
         level -= 8;
     }
     set_hit(&search->bar, 0, 0); /* above every empty slot and own link */
-    table.slots = pool_of(search) + pool_size(search);
-    table.mask = low_bits(
-        smaller(highest_bit(room_left(search) / sizeof(n2b_hit) - pool_size(search)), highest_bit(links | 1) + 2));
+    table.slots = slots > FEW_SLOTS ? pool_of(search) + pool_size(search) : few;
+    table.mask = low_bits(smaller(highest_bit(larger(slots, FEW_SLOTS)), highest_bit(links | 1) + 2));
     for (; links > table.mask; links /= 2) span /= 2;
     for (table.first = 0;;) {
         table.last = table.first + smaller(span, ~table.first);

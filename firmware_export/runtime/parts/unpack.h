@@ -212,14 +212,14 @@ INLINE uint32_t take_chunks(n2b_links *links, const n2b_model *model, uint32_t l
 }
 
 #else
-enum { TAKEN = 4 };
+enum { TAKEN = 1 };
 #define take_chunks(links, model, limit, out) 0u
 #endif
 
 /* Passes up to TAKEN links to neighbours below `end` and returns how many. They need not come in order. */
-INLINE uint32_t take_links(n2b_links *links, const n2b_model *model, uint32_t end, uint32_t *out) {
+ALWAYS_INLINE uint32_t take_links(n2b_links *links, const n2b_model *model, uint32_t end, uint32_t *out) {
     uint32_t taken = 0, limit = end << 2;
-    if (links->overrides) {
+    if (N2B_SMALL || links->overrides) {
         for (; links->link < limit && taken < TAKEN; links_next(links, model)) out[taken++] = links->link;
         return taken;
     }
