@@ -22,8 +22,8 @@ QUERIES = [
 LIMITS = {
     "by the codes": (["open", "score_codes"], 3 * KIB, 160),
     "with the links": (SCORING, 6 * KIB, 512),
-    "every query": (QUERIES, 16 * KIB, 544),
-    "everything": ([], 20 * KIB, 800),
+    "every query": (QUERIES, 16 * KIB, 512),
+    "everything": ([], 20 * KIB, 768),
 }
 
 

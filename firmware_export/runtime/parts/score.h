@@ -31,11 +31,15 @@ INLINE int32_t pair_score(const n2b_model *model, const n2b_source *source, uint
     return score_by_codes(model, source, target);
 }
 
-PUBLIC n2b_status n2b_score(const n2b_model *model, uint32_t source, uint32_t target, int32_t *score) {
+ALWAYS_INLINE n2b_status score_checked(const n2b_model *model, uint32_t source, uint32_t target, int32_t *score) {
     const n2b_source from = source_of(source, NULL);
     n2b_status status = check_pair(model, source, target);
     if (status == N2B_OK) *score = pair_score(model, &from, target);
-    return outcome(model, status);
+    return status;
+}
+
+PUBLIC n2b_status n2b_score(const n2b_model *model, uint32_t source, uint32_t target, int32_t *score) {
+    return outcome(model, score_checked(model, source, target, score));
 }
 
 PUBLIC n2b_status n2b_score_codes(const n2b_model *model, uint32_t source, uint32_t target, int32_t *score) {
@@ -146,7 +150,7 @@ PUBLIC n2b_status n2b_score_pairs(const n2b_model *model, const uint32_t *source
         if (done) continue;
         prefetch_pairs(model, sources + pair, count - pair);
         prefetch_pairs(model, targets + pair, count - pair);
-        status = n2b_score(model, sources[pair], targets[pair], scores + pair);
+        status = score_checked(model, sources[pair], targets[pair], scores + pair);
     }
     return outcome(model, status);
 }

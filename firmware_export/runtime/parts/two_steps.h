@@ -56,8 +56,11 @@ INLINE int fill_sums(n2b_search *search, sum_table *table, uint32_t level) {
 NOINLINE uint32_t links_below(n2b_search *search, uint32_t level) {
     uint32_t place, own, links = own_begin(&search->links, search->model, &search->source);
     for (place = 0; (own = own_next(&search->links, search->model, &search->source, place)) != NO_LINK; place++) {
-        own = level_of(search->model, neighbour(own));
-        links += own < level ? least_degree(own) : 0;
+        const uint32_t its_level = level_of(search->model, neighbour(own));
+        const topic *taught =
+            neighbour(own) < search->model->stored_nodes ? topic_of(search->model->journal, neighbour(own)) : NULL;
+        if (its_level < level)
+            links += least_degree(its_level) + (taught && taught->gain > 0 ? (uint32_t)taught->gain : 0);
     }
     return links;
 }
