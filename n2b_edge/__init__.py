@@ -10,14 +10,21 @@ from typing import TYPE_CHECKING, Any
 from firmware_export.errors import N2BError, NodeIndexError, UnknownNodeError
 
 if TYPE_CHECKING:
+    from n2b_edge.exporting import export
     from n2b_edge.model import Model, load
     from n2b_edge.readers.read import read_graph
     from n2b_edge.training.train import train
 
-__all__ = ["Model", "N2BError", "NodeIndexError", "UnknownNodeError", "load", "read_graph", "train"]
+__all__ = ["Model", "N2BError", "NodeIndexError", "UnknownNodeError", "export", "load", "read_graph", "train"]
 
 # Imported on first use: scoring should not wait for the trainer's libraries, nor the command line for numpy.
-_HOMES = {"Model": "model", "load": "model", "read_graph": "readers.read", "train": "training.train"}
+_HOMES = {
+    "Model": "model",
+    "export": "exporting",
+    "load": "model",
+    "read_graph": "readers.read",
+    "train": "training.train",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -32,6 +32,7 @@ class Bundle:
             template,
             **vars(self),
             name_form=form,
+            side=self.file.notes.get("side"),
             has_links=bool(self.file.runtime.parts & HAS_LINKS),
             example_node=pair[0],
             example_target=pair[1],

@@ -30,15 +30,24 @@ def run(
             "[default: what a microcontroller's flash has room for]",
         ),
     ] = None,
+    side: Annotated[
+        str | None,
+        typer.Option(
+            metavar="left|right",
+            help="Write one side of a bipartite model, such as the items, and nothing of the other.",
+        ),
+    ] = None,
     names: NameForm = "full",
     links: KeepLinks = True,
     prefix: Annotated[str, typer.Option(metavar="NAME", help="Starts the model's names in C.")] = "n2b",
     prebuilt: Annotated[bool, typer.Option(help="For a Pi, add a ready program if a cross-compiler is here.")] = True,
 ) -> None:
     """Write a folder that runs the model on a board, in C, in ONNX or in numpy."""
-    from firmware_export.exporters.export import export
+    from n2b_edge.exporting import export
 
-    done = export(model, target, output, budget=budget, names=names, links=links, prefix=prefix, prebuilt=prebuilt)
+    done = export(
+        model, target, output, side=side, budget=budget, names=names, links=links, prefix=prefix, prebuilt=prebuilt
+    )
     for note in done.notes:
         print(f"note: {note}", file=sys.stderr)
     file = done.file
