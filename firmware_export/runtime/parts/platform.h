@@ -1,7 +1,8 @@
 /* ---- What the compiler and the CPU offer ---- */
 
 #ifndef N2B_SMALL /* flash and stack count for more than speed; answers are the same */
-#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#if (defined(__unix__) || defined(__APPLE__) || defined(_WIN32)) &&                                                    \
+    !(defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M')
 #define N2B_SMALL 0
 #else
 #define N2B_SMALL 1
