@@ -13,7 +13,6 @@ from n2b_edge.graph.split import Split, linked, spare_edges, split_by, time_spli
 from n2b_edge.head.fit import Fitted, can_measure, refit_heads
 from n2b_edge.head.logistic import fit_logistic
 from n2b_edge.head.probe import Nodes, probe_model
-from n2b_edge.head.traits import node_traits
 from n2b_edge.training.fresh import MAX_HELD_OUT, held_out
 from n2b_edge.training.progress import part
 from n2b_edge.training.retouch import Earlier, on_earlier_scale, retouch
@@ -26,7 +25,7 @@ _CALIBRATION_PAIRS = 4000  # of each kind: they fix an intercept to within 0.05 
 def refitted(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Progress) -> Fitted:
     """With too few new links the heads have no quality, and random non-links will score as they did before."""
     seed, heads = options.seed, earlier.heads
-    if heads[-1].link is None or earlier.nodes.traits.shape[1] != node_traits(graph).shape[1]:
+    if earlier.is_stale:
         fitted = _with_new_link_heads(graph, earlier, options, part(progress, 0, 0.5))
     else:
         nothing = split_by(earlier.graph, np.zeros(earlier.graph.link_count, bool), seed)
@@ -39,7 +38,7 @@ def refitted(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Pr
 
 
 def _with_new_link_heads(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Progress) -> Fitted:
-    """For a model of format 1, or the first update with times. That takes many links, and codes that never saw them."""
+    """That takes a fair sample of all the links, and so a throw-away embedding that never saw them."""
     split = held_out(graph, options.seed)
     nodes = on_earlier_scale(split.known, refined.embed(split.known, options, progress), earlier)
     return refit_heads([replace(head, link=None) for head in earlier.heads], nodes, split, options.seed)

@@ -19,9 +19,10 @@ from n2b_edge.head.features import node_features
 from n2b_edge.head.probe import Nodes
 from n2b_edge.head.traits import node_traits
 
-# The share of the old code bytes, and of the old biases, that may change for each share of the edges that has.
-_CODE_ALLOWANCE = 0.75
-_BIAS_ALLOWANCE = 3.0
+# The share of the old code bytes, and of the old biases, that may change for each share of the edges that has. Five
+# times as many gain the link head 0.2 of recall10 at most.
+_CODE_ALLOWANCE = 0.3
+_BIAS_ALLOWANCE = 1.0
 _WARM_EPOCHS = 6  # in which a bias comes most of the way from its start
 _RATE = 0.4  # against a fresh training's; more would stir bits that the new edges have no bearing on
 _REACH = 3  # links across which a change stirs other nodes
@@ -36,6 +37,7 @@ class Earlier:
     graph: Graph
     nodes: Nodes
     heads: tuple[Head, ...]
+    is_stale: bool = False  # then every code and bias may change, and the link heads are learned again
 
     @classmethod
     def of(cls, file: ModelFile, graph: Graph) -> "Earlier":
@@ -52,9 +54,11 @@ class Earlier:
 def retouch(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Progress) -> tuple[Embedding, Nodes]:
     """The graph is over the old indices and then the new."""
     old, count = earlier.nodes, earlier.graph.node_count
-    novelty, changed_share = _novelty(graph, earlier)
-    stirred = _spread(graph, novelty)
+    novelty, changed_share = novelty_of(graph, earlier)
+    stirred = np.ones(graph.node_count) if earlier.is_stale else _spread(graph, novelty)
     embedding = _relearned(graph, old.codes, stirred < _STILL, options, progress)
+    if earlier.is_stale:
+        return embedding, on_earlier_scale(graph, embedding, earlier)
     assert embedding.floats is not None
     stirred = (stirred * (graph.degrees > 0))[:count, None]
 
@@ -70,7 +74,7 @@ def retouch(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Pro
     return embedding, nodes
 
 
-def _novelty(graph: Graph, earlier: Earlier) -> tuple[NDArray[np.float64], float]:
+def novelty_of(graph: Graph, earlier: Earlier) -> tuple[NDArray[np.float64], float]:
     """The share of each node's edges, old and new, that has changed; and all changes, as a share of the old edges."""
     before = earlier.graph_over(graph)
     is_old = linked(replace(before, arcs=None), np.column_stack([graph.rows, graph.indices]))
@@ -119,7 +123,7 @@ def on_earlier_scale(graph: Graph, embedding: Embedding, earlier: Earlier) -> No
     """The old biases are a mix of the nodes' features, so the nodes that have changed least give that mix back."""
     traits, count = node_traits(graph), earlier.graph.node_count
     design = np.column_stack([node_features(graph, embedding, traits).values, np.ones(graph.node_count)])
-    trust = (earlier.graph.degrees > 0) * (1.001 - _novelty(graph, earlier)[0][:count]) ** 4
+    trust = (earlier.graph.degrees > 0) * (1.001 - novelty_of(graph, earlier)[0][:count]) ** 4
     biases = np.zeros((graph.node_count, earlier.nodes.biases.shape[1]), np.uint8)
     sides = np.zeros(graph.node_count) if graph.sides is None else graph.sides
     for side in np.unique(sides):  # each has a mix of its own

@@ -19,8 +19,11 @@ from n2b_edge.training.assemble import Trained, model_data, with_classes
 from n2b_edge.training.changes import aligned, known_graph
 from n2b_edge.training.progress import part
 from n2b_edge.training.refit import refitted
-from n2b_edge.training.retouch import Earlier, retouch
+from n2b_edge.training.retouch import Earlier, novelty_of, retouch
 
+# The share of the edges that may change, over any number of updates, before all is learned again. Without that, a graph
+# that grows fourfold loses half of its recall.
+_STALE = 0.25
 _FIGURES = ("held_out", "rivals", "references")  # notes that were true of the earlier model only
 
 
@@ -47,19 +50,23 @@ def train_update(
     order[places] = np.arange(graph.node_count)
 
     earlier = Earlier.of(file, known)
+    changed = old.notes.get("changed", 0) + novelty_of(stored, earlier)[1]
+    gains_times = known.history is None and stored.history is not None
+    earlier = replace(earlier, is_stale=changed > _STALE or gains_times or file.head.link is None)
     fitted = refitted(stored, earlier, options, part(progress, 0, 0.5))
     embedding, nodes = retouch(stored, earlier, options, part(progress, 0.5, 0.95))
     heads = with_classes(fitted.heads_for(nodes, stored), nodes.codes[places], labels)
 
-    data = model_data(stored, nodes, heads, labels, _notes(old, fitted, stored))
+    data = model_data(stored, nodes, heads, labels, _notes(old, fitted, stored, 0 if earlier.is_stale else changed))
     data = replace(data, class_names=data.class_names or old.class_names, removed=order < 0, packing=old.packing)
     assert embedding.floats is not None
     in_graph_order = Embedding(nodes.codes[places], None, embedding.floats[places], embedding.losses)
     return Trained(Model(encode(data)), in_graph_order, order)
 
 
-def _notes(old: ModelData, fitted: Fitted, stored: Graph) -> Mapping[str, Any]:
-    notes = {name: value for name, value in old.notes.items() if name not in _FIGURES} | {"edges": stored.edge_count}
+def _notes(old: ModelData, fitted: Fitted, stored: Graph, changed: float) -> Mapping[str, Any]:
+    notes = {name: value for name, value in old.notes.items() if name not in _FIGURES}
+    notes |= {"edges": stored.edge_count, "changed": round(changed, 6)}
     if fitted.heads[-1].quality is None:
         return notes
     return notes | {"held_out": len(fitted.shown.positives), "rivals": rival_notes(fitted.shown, stored)}
