@@ -14,7 +14,6 @@ from n2b_edge.cli.options import (
     Columns,
     Directed,
     Format,
-    GraphPath,
     KeepLinks,
     LabelColumn,
     LabelsPath,
@@ -31,7 +30,9 @@ from n2b_edge.embed.methods import METHODS
 
 @with_method_settings
 def run(
-    graph: GraphPath,
+    graph: Annotated[
+        Path | None, typer.Argument(metavar="GRAPH", help="A graph file, or - for standard input.")
+    ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The model to write.")] = DEFAULT_MODEL,
     bits: Annotated[
         int | None, typer.Option(metavar="N", help="Bits per node: a multiple of 32, up to 8192.  [default: 128]")
@@ -55,6 +56,9 @@ def run(
     allow_removals: Annotated[
         bool, typer.Option("--allow-removals", help="With --from: go on even if over a third of the known links go.")
     ] = False,
+    journal: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --from: take in what was learned; GRAPH is then optional.")
+    ] = None,
     budget: Annotated[
         str | None, typer.Option(metavar="SIZE", help="The most bytes for the whole model, as 256KiB, 1.5MB or 200k.")
     ] = None,
@@ -70,7 +74,7 @@ def run(
     from n2b_edge.training.progress import shown
     from n2b_edge.training.train import train
 
-    check_output(output, graph, labels, previous)
+    check_output(output, graph, labels, previous, journal)
     if save_floats is not None and save_floats.resolve() == output.resolve():
         raise N2BError("--save-floats and --output name the same file")
     with shown("training") as (progress, tell):
@@ -91,6 +95,7 @@ def run(
             min_weight=min_weight,
             previous=previous,
             add=add,
+            journal=journal,
             allow_removals=allow_removals,
             budget=budget,
             names=names,

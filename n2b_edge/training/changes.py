@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from firmware_export.model.data import ModelData
+from firmware_export.model.links import unpack_links
 from n2b_edge.graph.graph import OUT, Graph
 from n2b_edge.graph.renumber import renumbered, with_nodes
 from n2b_edge.graph.split import linked
 from n2b_edge.head.traits import last_active
+from n2b_edge.model import Model
 
 # A removal that was meant seldom takes more at once; a file of only the latest rows nearly always does.
 _MOST_LOST = 1 / 3
@@ -35,22 +37,40 @@ def _with_likely_times(graph: Graph, latest: NDArray[np.float64]) -> Graph:
 def with_changes(known: Graph, added: Graph, dropped: Graph | None = None) -> Graph:
     """`known` without the links of `dropped`, and then with the rows of `added`, whose new nodes come last.
 
-    A model keeps no weights, so each known link weighs as much as a middling added one.
+    If only one of the two has weights, the other's links get the median of those.
     """
-    known = with_nodes(known, np.array(known.names, object).astype(bool))
+    known, added = _without_removed(known), _without_removed(added)
     if dropped is not None:
-        known = known.with_links(~linked(aligned(dropped, known)[1], known.links()))
+        known = known.with_links(~linked(aligned(_without_removed(dropped), known)[1], known.links()))
     added = aligned(added, known)[1]
-    (old_rows, _, old_times), (rows, weights, times) = _rows(known), _rows(added)
-    if weights is not None:
-        weights = np.append(np.full(len(old_rows), np.median(weights) if len(weights) else 1), weights)
-    if old_times is None:
-        times = None if times is None else np.append(np.full(len(old_rows), times.min(initial=0) - 1), times)
-    else:  # only the order counts
-        moments = np.arange(len(rows)) if times is None else np.unique(times, return_inverse=True)[1]
-        times = np.append(old_times, old_times.max(initial=0) + 1 + moments)
+    (old_rows, old_weights, old_times), (rows, weights, times) = _rows(known), _rows(added)
+    if old_weights is not None or weights is not None:
+        given = np.concatenate([part for part in (old_weights, weights) if part is not None])
+        middling = np.median(given) if len(given) else 1
+        parts = (old_weights, old_rows), (weights, rows)
+        weights = np.concatenate([np.full(len(pairs), middling) if part is None else part for part, pairs in parts])
+    if old_times is not None or times is not None:  # only their order counts, and the added rows come last
+        before, after = _moments(old_times, len(old_rows)), _moments(times, len(rows))
+        times = np.append(before, len(before) + after)
     rows = np.vstack([old_rows, rows])
     return Graph.from_edges(added.names, rows, weights, times, added.sides, directed=known.directed)
+
+
+def journal_changes(model: Model) -> tuple[Graph, Graph]:
+    """The links that the model's journal adds, with its new nodes, and those that it removes."""
+    stored, links = known_graph(model.file.data()), unpack_links(model)
+    taught = Graph(model.names, links.indptr, links.indices, sides=model.sides, arcs=links.arcs)
+    added = taught.with_links(~linked(aligned(_without_removed(stored), taught)[1], taught.links()))
+    is_new = np.arange(taught.node_count) >= stored.node_count
+    return with_nodes(added, is_new | (added.degrees > 0)), stored.with_links(~linked(taught, stored.links()))
+
+
+def _without_removed(graph: Graph) -> Graph:
+    return with_nodes(graph, np.array(graph.names, object).astype(bool))
+
+
+def _moments(times: NDArray[np.floating] | None, count: int) -> NDArray[np.float64]:
+    return np.zeros(count) if times is None else np.unique(times, return_inverse=True)[1].astype(np.float64)
 
 
 def _rows(graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.floating] | None, NDArray[np.floating] | None]:

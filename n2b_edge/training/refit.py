@@ -1,21 +1,18 @@
 """An earlier model's heads, made true of a newer graph. Only new links can measure them: the codes know the others."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from firmware_export.model.data import HEAD_FRACTION, Head
-from n2b_edge.embed import refined
 from n2b_edge.embed.embedding import EmbedOptions, Progress
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import Split, linked, spare_edges, split_by, time_split
 from n2b_edge.head.fit import Fitted, can_measure, refit_heads
 from n2b_edge.head.logistic import fit_logistic
 from n2b_edge.head.probe import Nodes, probe_model
-from n2b_edge.training.fresh import MAX_HELD_OUT, held_out
-from n2b_edge.training.progress import part
-from n2b_edge.training.retouch import Earlier, on_earlier_scale, retouch
+from n2b_edge.training.fresh import MAX_HELD_OUT
+from n2b_edge.training.retouch import Earlier, retouch
 
 _MIN_HELD_OUT = 200  # fewer would set worse thresholds than the earlier ones
 _MOST_SHARE = 0.15  # of all links; with more hidden, the figures would be those of a much sparser graph
@@ -24,24 +21,12 @@ _CALIBRATION_PAIRS = 4000  # of each kind: they fix an intercept to within 0.05 
 
 def refitted(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Progress) -> Fitted:
     """With too few new links the heads have no quality, and random non-links will score as they did before."""
-    seed, heads = options.seed, earlier.heads
-    if earlier.is_stale:
-        fitted = _with_new_link_heads(graph, earlier, options, part(progress, 0, 0.5))
-    else:
-        nothing = split_by(earlier.graph, np.zeros(earlier.graph.link_count, bool), seed)
-        fitted = refit_heads(heads, earlier.nodes, nothing, seed)
-    split = _hold_out_new_links(graph, earlier.graph_over(graph), seed)
-    if len(split.positives) < _MIN_HELD_OUT or not can_measure(split):
-        return replace(fitted, heads=_unmeasured(fitted.heads))
-    nodes = retouch(split.known, earlier, options, part(progress, 0.5, 1))[1]
-    return refit_heads([_recalibrated(head, nodes, split) for head in fitted.heads], nodes, split, seed)
-
-
-def _with_new_link_heads(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Progress) -> Fitted:
-    """That takes a fair sample of all the links, and so a throw-away embedding that never saw them."""
-    split = held_out(graph, options.seed)
-    nodes = on_earlier_scale(split.known, refined.embed(split.known, options, progress), earlier)
-    return refit_heads([replace(head, link=None) for head in earlier.heads], nodes, split, options.seed)
+    split = _hold_out_new_links(graph, earlier.graph_over(graph), options.seed)
+    if len(split.positives) >= _MIN_HELD_OUT and can_measure(split):
+        nodes = retouch(split.known, earlier, options, progress)[1]
+        return refit_heads([_recalibrated(head, nodes, split) for head in earlier.heads], nodes, split, options.seed)
+    nothing = split_by(earlier.graph, np.zeros(earlier.graph.link_count, bool), options.seed)
+    return refit_heads([_unmeasured(head) for head in earlier.heads], earlier.nodes, nothing, options.seed)
 
 
 def _hold_out_new_links(graph: Graph, before: Graph, seed: int) -> Split:
@@ -76,5 +61,5 @@ def _recalibrated(head: Head, nodes: Nodes, split: Split) -> Head:
     return replace(head, intercept=head.intercept + round(offset(True) * 2**head.shift), link=link)
 
 
-def _unmeasured(heads: Sequence[Head]) -> tuple[Head, ...]:
-    return tuple(replace(head, quality=None, link=head.link and replace(head.link, quality=None)) for head in heads)
+def _unmeasured(head: Head) -> Head:
+    return replace(head, quality=None, link=head.link and replace(head.link, quality=None))

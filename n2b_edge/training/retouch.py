@@ -30,6 +30,11 @@ _DECAY = 0.8  # of the stir across each of those
 _STILL = 0.08  # a node stirred less than this keeps its code
 
 
+def stored_nodes(file: ModelFile) -> Nodes:
+    biases = np.column_stack([column for column in (file.source_biases, file.biases) if column is not None])
+    return Nodes(file.codes, biases, np.empty((file.nodes, 0), np.uint8) if file.traits is None else file.traits)
+
+
 @dataclass(frozen=True)
 class Earlier:
     """The model that an update starts from."""
@@ -37,13 +42,6 @@ class Earlier:
     graph: Graph
     nodes: Nodes
     heads: tuple[Head, ...]
-    is_stale: bool = False  # then every code and bias may change, and the link heads are learned again
-
-    @classmethod
-    def of(cls, file: ModelFile, graph: Graph) -> "Earlier":
-        biases = np.column_stack([column for column in (file.source_biases, file.biases) if column is not None])
-        traits = np.empty((file.nodes, 0), np.uint8) if file.traits is None else file.traits
-        return cls(graph, Nodes(file.codes, biases, traits), file.heads)
 
     def graph_over(self, later: Graph) -> Graph:
         """Its links, with the later graph's new nodes as well."""
@@ -55,10 +53,8 @@ def retouch(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Pro
     """The graph is over the old indices and then the new."""
     old, count = earlier.nodes, earlier.graph.node_count
     novelty, changed_share = novelty_of(graph, earlier)
-    stirred = np.ones(graph.node_count) if earlier.is_stale else _spread(graph, novelty)
+    stirred = _spread(graph, novelty)
     embedding = _relearned(graph, old.codes, stirred < _STILL, options, progress)
-    if earlier.is_stale:
-        return embedding, on_earlier_scale(graph, embedding, earlier)
     assert embedding.floats is not None
     stirred = (stirred * (graph.degrees > 0))[:count, None]
 
@@ -66,7 +62,7 @@ def retouch(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Pro
     worth = (np.abs(embedding.floats[:count]) * flipped).reshape(count, -1, 8).sum(axis=2) * stirred
     np.copyto(embedding.codes[:count], old.codes, where=~_largest(worth, _CODE_ALLOWANCE * changed_share))
 
-    nodes = on_earlier_scale(graph, embedding, earlier)
+    nodes = _on_earlier_scale(graph, embedding, earlier, novelty)
     if graph.history is None:  # or else every node's activity has aged, and its bias with it
         worth = np.abs(nodes.biases[:count] - old.biases.astype(np.float32)) * np.sqrt(stirred)
         changed = _largest(worth, _BIAS_ALLOWANCE * changed_share) | (graph.degrees[:count, None] == 0)
@@ -119,11 +115,11 @@ def _relearned(
     return Embedding(packed(rows), nodes.biases, rows, {refined.LOSS: losses})
 
 
-def on_earlier_scale(graph: Graph, embedding: Embedding, earlier: Earlier) -> Nodes:
+def _on_earlier_scale(graph: Graph, embedding: Embedding, earlier: Earlier, novelty: NDArray[np.float64]) -> Nodes:
     """The old biases are a mix of the nodes' features, so the nodes that have changed least give that mix back."""
     traits, count = node_traits(graph), earlier.graph.node_count
     design = np.column_stack([node_features(graph, embedding, traits).values, np.ones(graph.node_count)])
-    trust = (earlier.graph.degrees > 0) * (1.001 - novelty_of(graph, earlier)[0][:count]) ** 4
+    trust = (earlier.graph.degrees > 0) * (1.001 - novelty[:count]) ** 4
     biases = np.zeros((graph.node_count, earlier.nodes.biases.shape[1]), np.uint8)
     sides = np.zeros(graph.node_count) if graph.sides is None else graph.sides
     for side in np.unique(sides):  # each has a mix of its own

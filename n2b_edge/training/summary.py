@@ -7,12 +7,12 @@ import numpy as np
 
 from firmware_export.model.data import ALARM_RATES
 from firmware_export.model.file import ModelFile
-from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import Pairs, linked
 from n2b_edge.metrics.rivals import CODES_ALONE, bytes_without_links, name_bytes
 from n2b_edge.model import Model
 from n2b_edge.readers.faults import printable
 from n2b_edge.training.assemble import Trained
+from n2b_edge.training.changes import known_graph
 
 _RATE = 0.01  # of false alarms, as `check` has by default
 _LISTED = 50  # unusual links: about a screen
@@ -38,8 +38,9 @@ def summary(file: ModelFile, is_update: bool = False) -> list[str]:
     return [*lines, size]
 
 
-def update_summary(old: Model, before: Graph, after: Graph, trained: Trained) -> list[str]:
-    """What came and went. The graphs are those that the old and the new model know."""
+def update_summary(old: Model, trained: Trained) -> list[str]:
+    """What came and went."""
+    before, after = (known_graph(model.file.data()) for model in (old, trained.model))
     kept = int((trained.order[: old.nodes] >= 0).sum())
     gone = sum(map(bool, before.names)) - kept
     lost = np.count_nonzero(~linked(after, before.links()))
@@ -48,6 +49,8 @@ def update_summary(old: Model, before: Graph, after: Graph, trained: Trained) ->
     return [
         f"nodes: {kept:,} kept, {after.node_count - old.nodes:,} added, {gone:,} removed; "
         f"links: {after.link_count - before.link_count + lost:,} added, {lost:,} removed",
+        *["the codes and heads were learned afresh, so a patch will be large"]
+        * ("changed" not in trained.model.file.notes),
         *_unusual(old, before.names, links[~linked(before, links)]),
     ]
 

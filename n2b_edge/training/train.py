@@ -24,7 +24,7 @@ from n2b_edge.readers.labels import load_labels
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
-from n2b_edge.training.changes import check_loss, known_graph, with_changes
+from n2b_edge.training.changes import check_loss, journal_changes, known_graph, with_changes
 from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.limits import check_budget, check_trainable
 from n2b_edge.training.progress import Tell
@@ -35,7 +35,7 @@ DEFAULT_BITS = 128
 
 
 def train(
-    graph: Any,
+    graph: Any = None,
     *,
     bits: int | None = None,
     method: str = "refined",
@@ -53,6 +53,7 @@ def train(
     previous: Model | str | os.PathLike[str] | None = None,
     add: bool = False,
     allow_removals: bool = False,
+    journal: str | os.PathLike[str] | None = None,
     budget: int | str | None = None,
     names: str = "full",
     links: bool = True,
@@ -70,30 +71,22 @@ def train(
     check_options(bits, method, seed, threads, settings)
     size = budget_bytes(budget, names)
     if save_floats is not None:
-        inputs = (Path(given) for given in (graph, labels, previous) if isinstance(given, str | os.PathLike))
+        inputs = (Path(given) for given in (graph, labels, previous, journal) if isinstance(given, str | os.PathLike))
         check_output(Path(save_floats), *inputs)
         if not METHODS[method].has_floats:
             raise N2BError(f"{method} learns bits directly, so it has no floats to save")
-    old = previous if previous is None or isinstance(previous, Model) else Model(previous)
-
     reading = ReadOptions(columns, bipartite, weight, format, directed, time, min_weight)
-    known = None
-    if old is not None:
+    if graph is None and journal is None:
+        raise N2BError("name a graph to train on")
+    if previous is None:
+        if add or allow_removals or journal is not None:
+            raise N2BError("--add, --allow-removals and --journal change an earlier model; name it with --from")
+        old, whole = None, _read(graph, reading, tell)
+    else:
+        old = previous if isinstance(previous, Model) else Model(previous)
         check_continuable(old.file, bits, method)
-        known = known_graph(old.file.data())
-        reading = _like(known, reading)
-    elif add or allow_removals:
-        raise N2BError("--add and --allow-removals change an earlier model; name it with --from")
-
-    loaded = load_graph(graph, reading)
-    tell(loaded.summary())
-    for note in loaded.notes:
-        tell(f"note: {note}")
-    whole = loaded.graph
-    if known is not None and add:
-        whole = with_changes(known, loaded.graph)
-    elif known is not None and not allow_removals:
-        check_loss(known, whole)
+        whole = _updated_graph(old, graph, reading, journal, tell, add=add, allow_removals=allow_removals)
+        old = Model(old.file.raw) if old.journal else old
     check_budget(whole, size)
     classes = None if labels is None else _classes(labels, whole, label_column, tell)
 
@@ -116,10 +109,49 @@ def train(
         *(f"note: {note}" for note in budgets.describe(uncut, cut, size)),
         *summary(cut, is_update=old is not None),
     ]
-    if old is not None and known is not None:
-        lines += update_summary(old, known, known_graph(uncut.data()), trained)
+    if old is not None:
+        lines += update_summary(old, trained)
     tell("\n".join(lines))
     return trained.model if cut is uncut else Model(cut.raw)
+
+
+def _read(source: Any, reading: ReadOptions, tell: Tell) -> Graph:
+    loaded = load_graph(source, reading)
+    tell("\n".join([loaded.summary(), *(f"note: {note}" for note in loaded.notes)]))
+    return loaded.graph
+
+
+def _updated_graph(
+    old: Model,
+    source: Any,
+    reading: ReadOptions,
+    journal: str | os.PathLike[str] | None,
+    tell: Tell,
+    *,
+    add: bool,
+    allow_removals: bool,
+) -> Graph:
+    """The whole graph that the new model is to know."""
+    lessons = _lessons(old, journal)
+    whole = known = known_graph(old.file.data())
+    if source is not None:
+        whole = _read(source, _like(known, reading), tell)
+        if add and whole.history is not None and known.history is None:
+            raise N2BError("the earlier model knows no times; leave out --time, or give the whole log without --add")
+        if add:
+            whole = with_changes(known, whole)
+        elif not allow_removals:
+            check_loss(known, whole)
+    return whole if lessons is None else with_changes(whole, *lessons)
+
+
+def _lessons(old: Model, journal: str | os.PathLike[str] | None) -> tuple[Graph, Graph] | None:
+    """From the journal that is named, or else the one that the model was opened with."""
+    if journal is None:
+        return None if old.journal is None else journal_changes(old)
+    if not Path(journal).exists():
+        raise N2BError(f"there is no journal {journal}")
+    return journal_changes(Model(old.file.raw, journal=journal))
 
 
 def _like(known: Graph, reading: ReadOptions) -> ReadOptions:
@@ -162,7 +194,7 @@ def fit(
         if previous is None:
             trained = train_fresh(graph, method, options, labels, report)
         else:
-            trained = train_update(graph, previous.file, options, labels, report)
+            trained = train_update(graph, previous, options, labels, report)
     report(1.0)
     return trained
 

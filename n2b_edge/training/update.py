@@ -1,13 +1,13 @@
 """Continuing from an earlier model on a newer graph, changing few of its bytes so that a patch is small."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from firmware_export.model.data import ModelData
+from firmware_export.model.data import ModelData, Packing
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
@@ -17,12 +17,13 @@ from n2b_edge.metrics.rivals import rival_notes
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, with_classes
 from n2b_edge.training.changes import aligned, known_graph
+from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.progress import part
 from n2b_edge.training.refit import refitted
-from n2b_edge.training.retouch import Earlier, novelty_of, retouch
+from n2b_edge.training.retouch import Earlier, novelty_of, retouch, stored_nodes
 
-# The share of the edges that may change, over any number of updates, before all is learned again. Without that, a graph
-# that grows fourfold loses half of its recall.
+# The share of the edges that may change, over any number of updates, before the codes and heads are learned afresh.
+# Without that, recall falls further behind a fresh training's with every update.
 _STALE = 0.25
 _FIGURES = ("held_out", "rivals", "references")  # notes that were true of the earlier model only
 
@@ -37,36 +38,48 @@ def check_continuable(old: ModelFile, bits: int | None, method: str) -> None:
 
 
 def train_update(
-    graph: Graph, file: ModelFile, options: EmbedOptions, labels: Labels | None, progress: Progress
+    graph: Graph, previous: Model, options: EmbedOptions, labels: Labels | None, progress: Progress
 ) -> Trained:
-    old = file.data()
+    old = previous.file.data()
     if old.notes.get("method") == "refined":  # such as a walk length that labels chose
         options = replace(options, settings={**old.notes.get("settings", {}), **options.settings})
-    known = known_graph(old)
-    if known.history is not None and graph.history is None:
+    earlier = Earlier(known_graph(old), stored_nodes(previous.file), old.heads)
+    was_timed, is_timed = earlier.graph.history is not None, graph.history is not None
+    if was_timed and not is_timed:
         raise N2BError("the earlier model was trained with times; name their column with --time, or train afresh")
-    places, stored = aligned(graph, known)
+    places, stored = aligned(graph, earlier.graph)
     order = np.full(stored.node_count, -1, np.int32)
     order[places] = np.arange(graph.node_count)
 
-    earlier = Earlier.of(file, known)
     changed = old.notes.get("changed", 0) + novelty_of(stored, earlier)[1]
-    gains_times = known.history is None and stored.history is not None
-    earlier = replace(earlier, is_stale=changed > _STALE or gains_times or file.head.link is None)
-    fitted = refitted(stored, earlier, options, part(progress, 0, 0.5))
-    embedding, nodes = retouch(stored, earlier, options, part(progress, 0.5, 0.95))
-    heads = with_classes(fitted.heads_for(nodes, stored), nodes.codes[places], labels)
+    if changed > _STALE or is_timed != was_timed or old.heads[-1].link is None:  # the last is of format 1
+        fresh = train_fresh(graph, "refined", options, labels, progress)
+        embedding, file = fresh.embedding, fresh.model.file
+        nodes, heads, notes = stored_nodes(file).rows(fresh.places[order]), file.heads, file.notes
+        if labels is None and old.class_names:
+            heads = with_classes(heads, nodes.codes, _earlier_classes(previous, order, options.seed))
+        packing = Packing()
+    else:
+        fitted = refitted(stored, earlier, options, part(progress, 0, 0.5))
+        embedding, nodes = retouch(stored, earlier, options, part(progress, 0.5, 0.95))
+        assert embedding.floats is not None
+        embedding = Embedding(nodes.codes[places], None, embedding.floats[places], embedding.losses)
+        heads = with_classes(fitted.heads_for(nodes, stored), embedding.codes, labels)
+        notes, packing = _notes(old, fitted, stored) | {"changed": round(changed, 6)}, old.packing
+    data = model_data(stored, nodes, heads, labels, notes)
+    data = replace(data, class_names=data.class_names or old.class_names, removed=order < 0, packing=packing)
+    return Trained(Model(encode(data)), embedding, order)
 
-    data = model_data(stored, nodes, heads, labels, _notes(old, fitted, stored, 0 if earlier.is_stale else changed))
-    data = replace(data, class_names=data.class_names or old.class_names, removed=order < 0, packing=old.packing)
-    assert embedding.floats is not None
-    in_graph_order = Embedding(nodes.codes[places], None, embedding.floats[places], embedding.losses)
-    return Trained(Model(encode(data)), in_graph_order, order)
+
+def _earlier_classes(previous: Model, order: NDArray[np.int32], seed: int) -> Labels:
+    """Labels drawn with the earlier model's probabilities, so that heads for new codes can learn what it knew."""
+    nodes = np.flatnonzero(order[: previous.file.nodes] >= 0).astype(np.int32)
+    logits = previous.class_logits(nodes)
+    return Labels(previous.classes, nodes, logits > np.random.default_rng([seed, 8]).logistic(size=logits.shape))
 
 
-def _notes(old: ModelData, fitted: Fitted, stored: Graph, changed: float) -> Mapping[str, Any]:
-    notes = {name: value for name, value in old.notes.items() if name not in _FIGURES}
-    notes |= {"edges": stored.edge_count, "changed": round(changed, 6)}
+def _notes(old: ModelData, fitted: Fitted, stored: Graph) -> dict[str, Any]:
+    notes = {name: value for name, value in old.notes.items() if name not in _FIGURES} | {"edges": stored.edge_count}
     if fitted.heads[-1].quality is None:
         return notes
     return notes | {"held_out": len(fitted.shown.positives), "rivals": rival_notes(fitted.shown, stored)}

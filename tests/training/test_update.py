@@ -166,3 +166,27 @@ def test_an_update_lists_the_new_links_that_the_old_model_called_unusual():
     listed = {frozenset(line.split()) for line in said[-1].partition("least likely first:\n")[2].splitlines()}
     assert listed == {frozenset(row) for row in rows if old.check(*row) == "unusual"}
     assert len(listed) >= 15
+
+
+@pytest.mark.parametrize("graph", [None, planted()], ids=["alone", "with the graph"])
+def test_a_journal_adds_its_links_and_nodes_and_makes_its_removals(small, graph, tmp_path):
+    device = n2b_edge.Model(small.file.raw, journal=tmp_path / "learned.n2j")
+    gone = [planted().names[node] for node in planted().edges()[0]]
+    device.learn("n0", "late"), device.learn("n0", "n300"), device.learn(*gone, remove=True)
+    model = n2b_edge.train(graph, previous=small, journal=tmp_path / "learned.n2j")
+    expected = named_links(planted()) - {frozenset(gone)} | {frozenset(("n0", "late")), frozenset(("n0", "n300"))}
+    assert named_links(known_graph(model.file.data())) == expected
+    assert model.names == device.names
+    assert (
+        n2b_edge.train(planted(), previous=device).file.raw
+        == n2b_edge.train(planted(), previous=small, journal=tmp_path / "learned.n2j").file.raw
+    )
+
+
+def test_a_graph_that_has_changed_much_is_learned_afresh_with_its_indices_and_classes():
+    labels = Labels(["even", "odd"], np.arange(600, dtype=np.int32), np.eye(2, dtype=bool)[np.arange(600) // 30 % 2])
+    old = n2b_edge.train(planted(), labels=labels, walk_length=2)
+    model = n2b_edge.train(planted(630, seed=1), previous=old, add=True)
+    assert model.names[:600] == old.names and "changed" not in model.file.notes
+    guessed = model.class_logits([model.index(name) for name in planted().names]).argmax(axis=1)
+    assert np.mean(guessed == labels.membership.argmax(axis=1)) > 0.95
