@@ -8,10 +8,11 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from firmware_export.footprint.workload import LinkLoad
 from firmware_export.model import budget
 from firmware_export.model.data import ALARM_RATES
 from firmware_export.model.file import ModelFile
@@ -20,6 +21,9 @@ from firmware_export.runtime import n2b
 MAGIC = int.from_bytes(b"N2G2", "little")
 BATCH = 64
 _WORD = 0xFFFFFFFF
+# The links that each group of questions may read. They keep a dense graph's self-test to a minute or two on a Pico,
+# where one pair of its hubs alone can take 20 s.
+_SEARCH_LINKS, _SEARCH_LINKS_WITHOUT_MEMORY, _PAIR_LINKS = 40_000, 2_000, 100_000
 
 
 class Kind(IntEnum):
@@ -39,6 +43,7 @@ class Kind(IntEnum):
 
 Record = tuple[Kind, list[int]]
 Pair = tuple[int, int]
+T = TypeVar("T")
 
 
 def golden_bytes(file: ModelFile, names: Sequence[str] | None) -> bytes:
@@ -66,6 +71,7 @@ class _Examiner:
     def __init__(self, file: ModelFile, model: n2b.Model, codes_only: bool) -> None:
         self.file, self.model, self.codes_only = file, model, codes_only
         self.link_head = None if codes_only else file.head.link
+        self.load = LinkLoad(file) if self.link_head else None
         self.random, self.living = np.random.default_rng(0), np.flatnonzero(file.live)
         # The ends of the table are where a vector kernel meets a part-filled block, and a hub has the longest lists.
         hub = self.living[file.biases[self.living].argmax()]
@@ -73,29 +79,35 @@ class _Examiner:
 
     def scores(self) -> Iterator[Record]:
         """All that depends on which head scores."""
-        nodes, near = self.nodes, []
+        nodes, near = self._affordable_nodes(_SEARCH_LINKS), []
+        without_memory = self._affordable_nodes(_SEARCH_LINKS_WITHOUT_MEMORY)[:3]
         for number, node in enumerate(nodes):
             k = (10, 10, 1, BATCH, 10, 25)[number % 6]
             hits = self._search(node, k)
             near += [(node, target) for target, _ in hits[:2]]
             yield Kind.SEARCH, [node, k, *_hits(hits)]
-            if number < 3:  # few, since paths are slow to count so
+            if node in without_memory:
                 yield Kind.SEARCH_WITHOUT_MEMORY, [node, k, *_hits(hits)]
-        far = [(nodes[0], nodes[1]), (nodes[1], nodes[1]), *zip(self._sample(62), self._sample(62), strict=True)]
+        first, last = self.nodes[:2]
+        far = self._affordable_pairs(
+            [(first, last), (last, last), *zip(self._sample(62), self._sample(62), strict=True)]
+        )
+        near = self._affordable_pairs(near + [(target, source) for source, target in near])
         yield self._pairs(far)
-        yield self._pairs(near + [(target, source) for source, target in near])
+        yield self._pairs(near)
         for number, node in enumerate(nodes[:4]):
             yield self._filter(node, among=number % 2 * 40)
             yield self._newcomer(node, neighbours=(0, 1, 3, 12)[number])
         if self.link_head:
-            yield self._reasons(near[::2] + far[:8])
+            yield self._reasons(near[:16] + far[:8])
         if self.model.parts & n2b.HAS_LINKS:
-            yield from self._journal()
+            yield from self._journal(nodes)
         # Near pairs for "plausible", far ones for "unusual", and next-door indices, which are often "known".
         next_door = [(node, int(self.living[np.searchsorted(self.living, node) - 1])) for node in nodes[:8]]
+        links = self._affordable_pairs(near[:4] + far[:6] + next_door)
         for rate, threshold in enumerate((self.link_head or self.file.head).thresholds):
             if threshold is not None:
-                yield self._alarms(rate, near[:4] + far[:6] + next_door)
+                yield self._alarms(rate, links)
 
     def facts(self, names: Sequence[str] | None) -> Iterator[Record]:
         """All the rest."""
@@ -106,6 +118,12 @@ class _Examiner:
             yield from self._names(names, self.nodes[:12])
         if classes := len(self.file.class_names):
             yield from (self._classes(node) for node in self.nodes[: max(1, min(8, 256 // classes))])
+
+    def _affordable_nodes(self, links: int) -> list[int]:
+        return _cheapest(self.nodes, self.load.spread[self.nodes].tolist(), links) if self.load else self.nodes
+
+    def _affordable_pairs(self, pairs: list[Pair]) -> list[Pair]:
+        return _cheapest(pairs, [self.load.pair(*pair) for pair in pairs], _PAIR_LINKS) if self.load else pairs
 
     def _sample(self, count: int) -> list[int]:
         return self.random.choice(self.living, count).tolist()
@@ -151,9 +169,9 @@ class _Examiner:
             fields += [shared, *_list(via[:count])]
         return Kind.REASONS, fields
 
-    def _journal(self) -> Iterator[Record]:
+    def _journal(self, nodes: list[int]) -> Iterator[Record]:
         """Links a node to its best three, and takes one of them back."""
-        left = [node for node in self.nodes if self.model.side_of(node) == "left"]  # as `learn` takes a source to be
+        left = [node for node in nodes if self.model.side_of(node) == "left"]  # as `learn` takes a source to be
         for node in left[:1]:
             added, name = [target for target, _ in self._search(node, 3)], self.model.name(node)
             with tempfile.TemporaryDirectory() as scratch:
@@ -179,6 +197,13 @@ class _Examiner:
         sources, targets = _packed(pairs)
         verdicts = self.model.raw_verdicts(sources, targets, ALARM_RATES[rate], codes_only=self.codes_only)
         return Kind.ALARMS, [rate, *_columns(pairs), *verdicts]
+
+
+def _cheapest(questions: list[T], costs: list[int], allowance: int) -> list[T]:
+    """As many as the allowance pays for, and at least one, in their own order."""
+    order = np.argsort(costs, kind="stable")
+    count = max(1, np.count_nonzero(np.cumsum(np.sort(costs)) <= allowance))
+    return [questions[at] for at in np.sort(order[:count])]
 
 
 def _packed(pairs: list[Pair]) -> list[bytes]:

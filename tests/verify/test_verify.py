@@ -5,6 +5,8 @@ import pytest
 
 from firmware_export.errors import N2BError
 from firmware_export.exporters.export import export
+from firmware_export.footprint.counting import count_stretches
+from firmware_export.footprint.cross_build import cross_build
 from firmware_export.model.file import ModelFile
 from firmware_export.toolchains import compilers
 from firmware_export.toolchains.boards import TARGETS
@@ -69,6 +71,24 @@ def test_the_command_checks_the_targets_that_run_here(tmp_path, target, parts):
     export(model_file(classes=3), target, tmp_path / "a folder")
     table = rows(cli("verify", "a folder", cwd=tmp_path).stdout)
     assert [(row["part"], row["run"], row["result"]) for row in table] == [(part, "native", "ok") for part in parts]
+
+
+def test_a_dense_graphs_selftest_keeps_to_two_minutes_of_a_picos_instructions(tmp_path):
+    file = linked_file(1500, degree=150, shortlist=100)
+    export(file, "c", tmp_path)
+    (tmp_path / "main.c").write_text("""
+        #include "counted.h"
+        #include "n2b_golden.h"
+        static void print(const char *text) { (void)text; }
+        int main(void) {
+            count_mark();
+            int passed = n2b_selftest(counted_model, MODEL_SIZE, n2b_golden_words, sizeof n2b_golden_words / 4, print);
+            count_mark();
+            return !passed;
+        }""")
+    with cross_build(need_core("cortex-m0")) as build:
+        (work,) = count_stretches(build, tmp_path / "main.c", file, {})
+    assert work.instructions * 1.5 / 125e6 < 120
 
 
 def test_on_its_own_board_an_export_runs_natively(tmp_path, monkeypatch):
