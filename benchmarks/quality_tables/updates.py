@@ -12,7 +12,7 @@ from n2b_edge.training.assemble import ByGraphIndex, Trained
 from n2b_edge.training.train import fit
 from quality_tables.measuring import GRAPHS, Rows, Run, figures, hidden, means, miscalibration, trained
 
-STEPS = 15
+STEPS = 14  # so that the last is as far as can be from one that learns afresh
 
 
 def earlier(graph: Graph, share: float, seed: int) -> Graph:

@@ -16,6 +16,7 @@ from n2b_edge.training.retouch import Earlier, retouch
 
 _MIN_HELD_OUT = 200  # fewer would set worse thresholds than the earlier ones
 _MOST_SHARE = 0.15  # of all links; with more hidden, the figures would be those of a much sparser graph
+_RELEARNING_SHARE = 0.07  # with nearly as many as a fresh training has, new link heads gain a point of recall10
 _CALIBRATION_PAIRS = 4000  # of each kind: they fix an intercept to within 0.05 logits
 
 
@@ -24,7 +25,10 @@ def refitted(graph: Graph, earlier: Earlier, options: EmbedOptions, progress: Pr
     split = _hold_out_new_links(graph, earlier.graph_over(graph), options.seed)
     if len(split.positives) >= _MIN_HELD_OUT and can_measure(split):
         nodes = retouch(split.known, earlier, options, progress)[1]
-        return refit_heads([_recalibrated(head, nodes, split) for head in earlier.heads], nodes, split, options.seed)
+        heads = [_recalibrated(head, nodes, split) for head in earlier.heads]
+        if len(split.positives) >= min(_RELEARNING_SHARE * graph.link_count, MAX_HELD_OUT):
+            heads = [replace(head, link=None) for head in heads]
+        return refit_heads(heads, nodes, split, options.seed)
     nothing = split_by(earlier.graph, np.zeros(earlier.graph.link_count, bool), options.seed)
     return refit_heads([_unmeasured(head) for head in earlier.heads], earlier.nodes, nothing, options.seed)
 
