@@ -22,7 +22,6 @@ typedef struct {
     uint32_t *table;
     uint32_t start, end; /* the window */
     uint32_t out;        /* as for add_shared */
-    int can_share;       /* not across the sides of a bipartite graph */
 } path_table;
 
 INLINE void skip_to_window(const path_table *window, n2b_links *links, uint32_t *taken) {
@@ -43,34 +42,29 @@ INLINE void spread(const path_table *window, middle_node *middle, uint32_t direc
         for (count = take_links(&middle->links, model, window->end, taken), place = 0; place < count; place++) {
             uint32_t node = neighbour(taken[place]), *entry = table + (size_t)(node - start) * words;
             const path_weight *second =
-                weight_at(LIKELY(node < in_place) ? levels[node] & TOP_LEVEL : level_of(model, node), hub_level);
-            entry[ROOT_WORD] += 4 * root * second->root;
+                weight_at(LIKELY(node < in_place) ? levels[node] : level_of(model, node), hub_level);
+            uint32_t product = 4 * root * second->root;
+            KEEP_IN_REGISTER(product); /* or the two sums are made in a vector, which is slower */
+            entry[ROOT_WORD] += product;
             entry[INVERSE_WORD] += inverse * second->inverse;
             if (directed) entry[ALONG_WORD] += taken[place] & inward ? root * second->root : 0;
         }
 }
 
 /* Adds the table's entries over one far end's links to its sums. */
-INLINE void gather(const path_table *window, far_end *far, uint32_t directed, int can_share) {
+INLINE void gather(const path_table *window, far_end *far, uint32_t directed) {
     const uint32_t start = window->start, words = 2 + directed, inward = reversed(window->out), *table = window->table;
-    uint32_t taken[TAKEN], kept[TAKEN], root = 0, inverse = 0, along = 0;
+    uint32_t taken[TAKEN], root = 0, inverse = 0, along = 0, count, place;
     skip_to_window(window, &far->links, taken);
-    while (neighbour(far->links.link) < window->end) {
-        uint32_t count = take_links(&far->links, window->model, window->end, taken), shared = 0, place;
-        for (place = 0; place < count; place++) {
+    while (neighbour(far->links.link) < window->end)
+        for (count = take_links(&far->links, window->model, window->end, taken), place = 0; place < count; place++) {
             const uint32_t link = taken[place], *entry = table + (size_t)(neighbour(link) - start) * words;
             root += entry[ROOT_WORD] >> 2;
             inverse += entry[INVERSE_WORD];
             if (directed) along += entry[ALONG_WORD] & (0u - ((link & inward) != 0));
-            if (!can_share) continue;
-            kept[shared] = link; /* it stays only if shared, with no branch to mispredict */
-            shared += (entry[ROOT_WORD] & LINKS_BOTH) != 0;
+            if (LIKELY(!(entry[ROOT_WORD] & LINKS_BOTH))) continue;
+            add_shared(&far->sums, weight_of(window->model, neighbour(link)), entry[ROOT_WORD], link, window->out);
         }
-        for (place = 0; place < shared; place++) {
-            const uint32_t link = kept[place], own = table[(size_t)(neighbour(link) - start) * words + ROOT_WORD];
-            add_shared(&far->sums, weight_of(window->model, neighbour(link)), own, link, window->out);
-        }
-    }
     far->sums.root += root;
     far->sums.inverse += inverse;
     far->sums.along += along;
@@ -105,9 +99,8 @@ NOINLINE void slide_table(path_table *window, uint32_t size, middle_node *middle
         }
         for (place = 0; place < far_count; place++) {
             if (neighbour(fars[place].links.link) >= window->end) continue;
-            if (N2B_SMALL || directed) gather(window, &fars[place], directed, 1);
-            else if (window->can_share) gather(window, &fars[place], 0, 1);
-            else gather(window, &fars[place], 0, 0);
+            if (N2B_SMALL || directed) gather(window, &fars[place], directed);
+            else gather(window, &fars[place], 0);
         }
     }
 }
@@ -132,11 +125,9 @@ NOINLINE uint32_t table_paths(const n2b_model *model, const n2b_source *near, co
     window.model = model;
     window.table = (uint32_t *)(void *)(middles + most_middles);
     window.out = out;
-    window.can_share = 0;
     for (place = 0; place < count; place++) {
         clear_paths(&fars[place].sums);
         prefetch_node(model, neighbour(ends[place]));
-        window.can_share = window.can_share || source_side(model, near) == side_of(model, neighbour(ends[place]));
     }
     do {
         uint32_t work = 0, own;

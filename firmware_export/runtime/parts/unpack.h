@@ -3,7 +3,7 @@
  * from `words`, and is given gaps of at most 25 bits. */
 
 #if !N2B_SMALL
-enum { TAKEN = 256 }; /* links that a caller of take_links has room for */
+enum { TAKEN = 1024 }; /* links that a caller of take_links has room for; each call costs a mispredicted branch */
 
 typedef struct {
     const uint8_t *words;
