@@ -38,6 +38,7 @@ class Question:
     other: int = 0
 
 
+Nodes = NDArray[np.intp]
 Plan = Mapping[str, Sequence[Question]]
 
 
@@ -75,20 +76,23 @@ def plan(file: ModelFile, searches: int | None = None) -> Plan:
     if not file.head.link:
         return means
     by_codes = {f"{key}_codes": [replace(asked, codes_only=True) for asked in means[key]] for key in means}
-    return means | by_codes | _heaviest(LinkLoad(file), sources, targets)
+    return means | by_codes | _heaviest(LinkLoad(file), living, sources, targets)
 
 
 def _within(count: float, limits: tuple[int, int]) -> int:
     return int(np.clip(count, *limits))
 
 
-def _spaced(nodes: NDArray[np.intp], count: int) -> list[int]:
+def _spaced(nodes: Nodes, count: int) -> list[int]:
     return nodes[(np.arange(1, count + 1) * _GOLDEN_RATIO % 1 * len(nodes)).astype(int)].tolist()
 
 
-def _heaviest(load: LinkLoad, sources: NDArray[np.intp], targets: NDArray[np.intp]) -> dict[str, list[Question]]:
-    def top(nodes: NDArray[np.intp], count: int) -> set[int]:
-        return {node for links in (load.spread, load.own) for node in nodes[links[nodes].argsort()[-count:]].tolist()}
+def _heaviest(load: LinkLoad, living: Nodes, sources: Nodes, targets: Nodes) -> dict[str, list[Question]]:
+    def top(nodes: Nodes, count: int) -> set[int]:
+        first = max(len(nodes) - count, 0)
+        return {
+            int(node) for links in (load.spread, load.own) for node in nodes[links[nodes].argpartition(first)[first:]]
+        }
 
     pairs = [
         pair for pair in itertools.product(top(sources, _HEAVY_NODES), top(targets, _HEAVY_NODES)) if len({*pair}) > 1
@@ -96,7 +100,7 @@ def _heaviest(load: LinkLoad, sources: NDArray[np.intp], targets: NDArray[np.int
     pairs.sort(key=lambda pair: load.pair(*pair))
     return {
         "pair_worst": [Question(False, False, *pair) for pair in pairs[-_WORST_TRIES:]],
-        "top10_worst": [Question(True, False, node) for node in top(np.union1d(sources, targets), _WORST_TRIES - 1)],
+        "top10_worst": [Question(True, False, node) for node in top(living, _WORST_TRIES - 1)],
     }
 
 
