@@ -25,9 +25,12 @@ class Features:
     graph: Graph
 
     @property
+    def roles(self) -> int:
+        return 2 if self.graph.directed or self.graph.sides is not None else 1
+
+    @property
     def prior(self) -> NDArray[np.float64]:
-        roles = 2 if self.graph.directed or self.graph.sides is not None else 1
-        return np.tile(np.pad(_PRIOR_MIX, (0, self.values.shape[1] - len(_PRIOR_MIX))), roles)
+        return np.tile(np.pad(_PRIOR_MIX, (0, self.values.shape[1] - len(_PRIOR_MIX))), self.roles)
 
     def of_pairs(self, pairs: Pairs) -> NDArray[np.float32]:
         """Rows whose product with a mix is the sum of both ends' biases."""

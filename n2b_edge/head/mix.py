@@ -38,8 +38,8 @@ def fit_mix(codes: NDArray[np.uint8], features: Features, split: Split) -> Float
     by_pairs = (uniform + hard) / 2
     found, rivals = _contests(codes, features, by_pairs, replace(split, queries=split.queries[:_QUERIES]))
     margins = design(found) - design(rivals)
-    # A ranking says nothing of a source's own role, which therefore keeps what the pairs gave it.
-    ranking = _per_cosine(margins[::2], -margins[1::2], by_pairs if split.known.directed else prior, _RIVALS)
+    # With two roles, contests are too few for twice the weights, and tell nothing of the asking role.
+    ranking = _per_cosine(margins[::2], -margins[1::2], by_pairs if features.roles == 2 else prior, _RIVALS)
     hard_share = _hard_share(split.known)
     blend = _UNIFORM_SHARE * uniform + hard_share * hard + (1 - _UNIFORM_SHARE - hard_share) * ranking
     return prior + (blend - prior) * len(links) / (len(links) + _TRUSTED_LINKS)
