@@ -11,15 +11,14 @@ from n2b_edge.head.features import cosines
 from n2b_edge.head.network import Network
 from n2b_edge.head.probe import Nodes
 
-_AGREEMENT, _SHARED, _TWO_STEPS, _THREE_STEPS, _THREE_STEPS_DAMPED, _REVERSE = range(6)
+_AGREEMENT, _TWO_STEPS, _THREE_STEPS, _REVERSE = 0, 2, 3, 5
 _DOUBLING = 64  # steps of a logarithm
 _REVERSE_KNOWN = 256
 
-# The prior, in logits for each doubling. It is half of what large graphs fit, since on a tree paths tell little.
-_PRIOR_PATHS = {_TWO_STEPS: 0.3, _THREE_STEPS: 0.05, _THREE_STEPS_DAMPED: 0.15}
-_PRIOR_DEGREE = -0.1  # paths rise with the degrees, which the biases have counted already
+# What the prior adds to the codes' logit, for each doubling. Large graphs fit several times as much, but on a graph
+# of a hundred links, or on a tree, more than this does harm.
+_PRIOR_PATHS = {_TWO_STEPS: 0.15, _THREE_STEPS: 0.05}
 _PRIOR_REVERSE = 2.5
-_PRIOR_CODES = 0.85  # the share of the codes' own logit
 
 
 def at_width(inputs: NDArray[np.int16], nodes: Nodes, pairs: Pairs) -> NDArray[np.int16]:
@@ -41,9 +40,8 @@ def codes_line(head: Head, nodes: Nodes) -> Network:
 
 def prior_line(head: Head, nodes: Nodes) -> Network:
     """Where a fit starts, and what a graph with no links to hold out gets. Its offset is still to be set."""
-    weights = _PRIOR_CODES * codes_line(head, nodes).weights[0]
+    weights = codes_line(head, nodes).weights[0]
     weights[list(_PRIOR_PATHS)] = np.array(list(_PRIOR_PATHS.values())) / _DOUBLING
-    weights[list(_ends(nodes))] = _PRIOR_DEGREE / _DOUBLING
     if nodes.biases.shape[1] == 2:
         weights[_REVERSE] = _PRIOR_REVERSE / _REVERSE_KNOWN
     return Network.line(weights)

@@ -58,7 +58,7 @@ def _lessons(trial: Trial, prior: Network, rng: np.random.Generator) -> Lessons 
     contests, wanted, rivals = _contests(trial, prior, rng)
     if len(contests) < _FEWEST_CONTESTS or not len(trial.uniform) or not len(trial.hard):
         return None
-    groups = zip((trial.links, trial.uniform, trial.hard), trial.newcomers, strict=True)
+    groups = zip((trial.links, trial.uniform, np.vstack([trial.hard, trial.misfits])), trial.newcomers, strict=True)
     links, uniform, hard = (_with_newcomers(*both) for both in groups)
     return Lessons(contests, wanted, rivals, links, uniform, hard, _hard_weight(trial.split.known))
 

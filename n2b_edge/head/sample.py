@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from n2b_edge.graph.graph import Graph
-from n2b_edge.graph.split import Split
+from n2b_edge.graph.split import Pairs, Split, linked, non_edges
 from n2b_edge.head.shortlist import longest_shortlist
 
 SHOWN_QUERIES = 1000  # the first; each width is measured on these
 _QUERIES = (1500, 3000)  # a third of the most lose half a point of recall
 _FEWEST_PAIRS = 3000  # of each kind; the rarest alarm needs as many
 _LEFT_PER_RIGHT = 4  # queries of a bipartite graph: it is mostly users who are recommended to
+_MISFITS_PER_HARD = 0.5
 # Links that the queries may read, and the pairs too: each about a tenth of the embedding's time.
 _WORK = 30_000_000
 _WORK_PER_EDGE = 100
@@ -32,6 +33,19 @@ def sampled(split: Split, seed: int) -> Split:
     asked = np.clip(np.searchsorted(np.cumsum(reach[queries] + candidate_links), allowed), *_QUERIES)
     positives, uniform, hard = (group[:pairs] for group in groups)
     return replace(split, positives=positives, uniform=uniform, hard=hard, queries=queries[:asked])
+
+
+def misfits(split: Split) -> Pairs:
+    """Non-links of a directed graph whose ends are busy in any role, such as a server calling a printer.
+
+    Uniform and hard non-links hold next to none of them, so a head would never learn that they are unusual.
+    """
+    graph, rng = split.known, np.random.default_rng(0)
+    if not graph.directed:
+        return split.hard[:0]
+    pool = np.append(graph.indices, rng.choice(np.flatnonzero(graph.degrees), len(graph.indices) // 2))
+    pairs = non_edges(graph, pool.astype(np.int32), int(_MISFITS_PER_HARD * len(split.hard)), rng)
+    return pairs[~linked(split.hidden, pairs)]
 
 
 def _two_step_links(graph: Graph) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from n2b_edge.graph.split import Pairs, Split, linked
 from n2b_edge.metrics.links import recall
 
 NOMINEES = 16  # of the best by two steps; twice as many gain a tenth of a point
-_LENGTHS = (16, 24, 32, 48, 64, 96, 128, 192, 256, 384)
+_LENGTHS = (16, 24, 32, 48, 64, 96, 128, 192, 256)  # longer ones would take a query on 40,000 items past 100 us
 _LONGEST_ONE_SIDED = 128  # where two steps bring candidates too, twice as many gain a tenth of a point
 _UNMEASURED = 64
 _TOLERANCE = 0.2  # points of recall that a shorter, faster list may lose

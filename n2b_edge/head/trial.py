@@ -13,6 +13,7 @@ from n2b_edge.head.inputs import at_width, codes_line
 from n2b_edge.head.network import Network
 from n2b_edge.head.newcomers import newcomer_inputs
 from n2b_edge.head.probe import Nodes, best_by_codes, pair_inputs, probe_model, shortlists
+from n2b_edge.head.sample import misfits
 from n2b_edge.head.shortlist import NOMINEES, Candidates, longest_shortlist
 from n2b_edge.metrics.links import auc
 
@@ -30,6 +31,7 @@ class Trial:
     links: Inputs
     uniform: Inputs
     hard: Inputs
+    misfits: Inputs
     bridges: Inputs
     strangers: Inputs
 
@@ -66,7 +68,7 @@ def trials(
         others = shortlists(model, queries) if split.known.sides is None else by_codes[:, :0]
         lists.append(Candidates.joined(queries, by_codes, others))
         newcomers.append(newcomer_inputs(model, split))
-    shared = [split.positives, split.uniform, split.hard, bridges.pairs, strangers]
+    shared = [split.positives, split.uniform, split.hard, misfits(split), bridges.pairs, strangers]
     groups = [*shared, *(candidates.pairs for candidates in lists)]
     walked = np.split(pair_inputs(model, np.concatenate(groups)), np.cumsum([len(group) for group in groups])[:-1])
     for width, (head, candidates, new) in enumerate(zip(heads, lists, newcomers, strict=True)):
