@@ -65,7 +65,9 @@ def fit_heads(embedding: Embedding, split: Split, seed: int) -> tuple[BiasScale,
     """The embedding is of the split's known links."""
     traits = node_traits(split.known)
     features = node_features(split.known, embedding, traits)
-    scale = BiasScale.spanning(fit_mix(embedding.codes, features, replace(split, queries=sampled(split, seed).queries)), features)
+    scale = BiasScale.spanning(
+        fit_mix(embedding.codes, features, replace(split, queries=sampled(split, seed).queries)), features
+    )
     nodes = Nodes(embedding.codes, scale.to_bytes(features), traits)
     strangers = np.vstack([split.uniform, _held_out_strangers(split, seed)])
     widths = nested_widths(8 * nodes.codes.shape[1])

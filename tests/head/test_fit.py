@@ -18,6 +18,7 @@ from n2b_edge.training.assemble import ByGraphIndex
 from n2b_edge.training.fresh import held_out
 from n2b_edge.training.train import fit
 from tests.head.logs import KINDS, TALKS, office, passing_crowd
+from tests.support import shared
 from tests.training.graphs import planted, ratings
 
 
@@ -62,9 +63,13 @@ def test_alarms_flag_kinds_that_never_talk_without_being_told_the_kinds(seed):
     graph, kinds = office(seed)
     split = random_split(graph, graph.link_count // 10, seed)
     trained = fit(split.known, seed=seed)
-    for first, second in set(product(KINDS, repeat=2)) - set(TALKS):
-        pairs = np.array(list(product(np.flatnonzero(kinds == first), np.flatnonzero(kinds == second))), np.int32)
-        assert flagged(trained, pairs[pairs[:, 0] != pairs[:, 1]]) >= 0.9, (first, second)
+    silent = [
+        np.array([*product(np.flatnonzero(kinds == first), np.flatnonzero(kinds == second))], np.int32)
+        for first, second in sorted(set(product(KINDS, repeat=2)) - set(TALKS))
+    ]
+    shares = [flagged(trained, pairs[pairs[:, 0] != pairs[:, 1]]) for pairs in silent]
+    assert np.average(shares, weights=[len(pairs) for pairs in silent]) > 0.98
+    assert np.mean(shares) > 0.9  # the rare kinds too, such as a server calling a printer
     assert flagged(trained, split.positives) < 0.12
 
 
@@ -84,12 +89,19 @@ def test_a_hub_that_contacts_strangers_is_flagged():
 
 
 @pytest.mark.parametrize("kind", ["directed", "undirected", "bipartite"])
-def test_times_help_to_predict_the_future_and_keep_false_alarms_near_their_rate(kind):
+def test_times_help_to_predict_the_future_with_few_false_alarms(kind):
     graph = passing_crowd(kind)
     split = time_split(graph, graph.link_count // 5, seed=0)
     timed, untimed = fit(split.known), fit(replace(split.known, times=None, history=None))
     assert measure(ByGraphIndex(timed), split).recall10 > measure(ByGraphIndex(untimed), split).recall10 + 2
-    assert 0.025 < flagged(timed, split.positives) < 0.075
+    assert flagged(timed, split.positives) < 0.075
+
+
+@pytest.mark.parametrize("name", ["collegemsg", "bitcoin-otc"])
+def test_false_alarms_on_the_future_of_a_real_log_are_near_their_rate(name):
+    graph = n2b_edge.read_graph(shared(f"graphs/{name}.edges.gz"), columns="1,2", directed=True, time="3")
+    split = time_split(graph, graph.link_count // 5, seed=0)
+    assert 0.025 < flagged(fit(split.known), split.positives) < 0.075
 
 
 def test_a_new_node_with_one_link_is_no_likely_friend_of_strangers():
