@@ -183,6 +183,8 @@ def describe(original: ModelFile, cut: ModelFile, budget: int | None = None) -> 
         notes.append(
             f"names are hashed: none collide, an unknown name matches with chance {rate:.1e}, results are indices"
         )
+        if (extra := len(cut.section("name_hashes")) - len(original.section("names"))) > 0:
+            notes.append(f"these names are shorter than their hashes: --names full takes {extra:,} fewer bytes")
     if name_form(cut) == "none" != name_form(original):
         notes.append("names are left out: nodes go by index")
     if lost_links:

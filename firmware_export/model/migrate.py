@@ -11,6 +11,7 @@ from firmware_export.model.encode import assemble, parts_of
 from firmware_export.model.fields import pack_fields
 from firmware_export.model.heads import unpack_heads
 from firmware_export.model.records import Bytes
+from firmware_export.model.work import MOST_LINKS
 from firmware_export.runtime import n2b
 
 _SECTIONS = (
@@ -62,6 +63,9 @@ def _upgraded(raw: bytes) -> bytes:
         packing=Packing(int(old["name_slots"]), centres if len(centres) else None),
     )
     header, sections = parts_of(data)
+    header["most_links"] = MOST_LINKS  # no paths are counted, so a lower limit would only cut a newcomer's neighbours
+    if not len(centres):  # a budget left the block index out
+        del sections["block_codes"], sections["block_reaches"]
     if len(part["name_hashes"]):
         header |= {name: old[name] for name in ("parts", "name_seed", "name_slots")}
         sections |= {"name_table": _name_table(part["name_table"], nodes), "name_hashes": part["name_hashes"].tobytes()}

@@ -104,3 +104,11 @@ def test_without_links_a_model_stays_directed_and_scores_by_its_codes():
     assert cut.runtime.raw_score(first, second) != cut.runtime.raw_score(second, first)
     picks = {"neighbours": [whole.names[first], whole.names[second]]}
     assert cut.runtime.search(**picks) == whole.runtime.search(**picks, codes_only=True)
+
+
+@pytest.mark.parametrize(("prefix", "is_told"), [("", True), ("customer ", False)])
+def test_hashes_that_outgrow_the_names_are_pointed_out(prefix, is_told):
+    file = ModelFile(encode(random_model(500, names=[f"{prefix}{node}" for node in range(500)])))
+    hashed = budget.fit(file, None, names="hashed")
+    note = f"--names full takes {hashed.size - file.size:,} fewer bytes"
+    assert any(note in line for line in budget.describe(file, hashed)) == is_told

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import n2b_edge
+from firmware_export.model import blocks, work
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -28,3 +29,16 @@ def answers(model):
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.n2b")), ids=lambda path: path.stem)
 def test_a_released_file_gives_the_answers_that_it_gave(path):
     assert json.loads(json.dumps(answers(n2b_edge.load(path)))) == json.loads(path.with_suffix(".json").read_text())
+
+
+def test_a_newcomer_keeps_all_its_neighbours_in_a_dense_model(monkeypatch):
+    path, neighbours = RELEASED / "v1-indexed.n2b", [f"n{node}" for node in range(0, 3000, 7)]
+    wanted = n2b_edge.load(path).search(neighbours=neighbours)
+    monkeypatch.setattr(work, "hub_limit", lambda _links: 16)
+    assert n2b_edge.load(path).search(neighbours=neighbours) == wanted
+
+
+def test_a_file_without_a_block_index_does_not_grow_one(monkeypatch):
+    monkeypatch.setattr(blocks, "MIN_NODES", 32)
+    assert not len(n2b_edge.load(RELEASED / "v1-bipartite-hashed.n2b").file.section("block_codes"))
+    assert len(n2b_edge.load(RELEASED / "v1-indexed.n2b").file.section("block_codes"))
