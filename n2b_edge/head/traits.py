@@ -23,10 +23,15 @@ def node_traits(graph: Graph) -> NDArray[np.uint8]:
     return np.minimum(np.rint(_STEPS * doublings), 255).astype(np.uint8)
 
 
-def last_active(traits: NDArray[np.uint8], directed: bool) -> NDArray[np.float64] | None:
+def recent_activity(traits: NDArray[np.uint8], directed: bool) -> NDArray[np.uint8]:
+    """The traits that count new links of late, one for each of a node's roles; none unless the graph was timed."""
+    return traits[:, 2 * directed :: 2]
+
+
+def last_active(traits: NDArray[np.uint8], directed: bool) -> NDArray[np.float64]:
     """From timed traits: how far into the log, 0 to 1, each node's last row lies, for each of its roles."""
-    closeness = 2 ** (traits[:, 2 * directed :][:, 1::2] / _STEPS) - 1
-    return closeness * (1 + _JUST_NOW) / (1 + closeness) if closeness.size else None
+    closeness = 2 ** (traits[:, 2 * directed + 1 :: 2] / _STEPS) - 1
+    return closeness * (1 + _JUST_NOW) / (1 + closeness)
 
 
 def _activity(graph: Graph) -> list[NDArray[np.float64]]:

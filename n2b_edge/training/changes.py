@@ -11,7 +11,7 @@ from firmware_export.model.links import unpack_links
 from n2b_edge.graph.graph import OUT, Graph
 from n2b_edge.graph.renumber import renumbered, with_nodes
 from n2b_edge.graph.split import linked
-from n2b_edge.head.traits import last_active
+from n2b_edge.head.traits import recent_activity
 from n2b_edge.model import Model
 
 # A removal that was meant seldom takes more at once; a file of only the latest rows nearly always does.
@@ -21,17 +21,11 @@ _MOST_LOST = 1 / 3
 def known_graph(old: ModelData) -> Graph:
     """Over the model's indices. A removed node has an empty name."""
     assert old.names is not None and old.links is not None
-    graph = Graph(old.names, old.links.indptr, old.links.indices, sides=old.sides, arcs=old.links.arcs)
-    latest = None if old.traits is None else last_active(old.traits, graph.directed)
-    return graph if latest is None else _with_likely_times(graph, latest)
+    return Graph(old.names, old.links.indptr, old.links.indices, sides=old.sides, arcs=old.links.arcs)
 
 
-def _with_likely_times(graph: Graph, latest: NDArray[np.float64]) -> Graph:
-    """A model keeps no times, only when each node was last active. A link's rows came before both its ends' last."""
-    links = graph.links()
-    last = np.minimum(latest[links[:, 0], 0], latest[links[:, 1], -1])
-    times = np.append(last * np.random.default_rng(0).random(len(links)), last)
-    return Graph.from_edges(graph.names, np.vstack([links, links]), None, times, graph.sides, directed=graph.directed)
+def is_timed(old: ModelData) -> bool:
+    return old.traits is not None and recent_activity(old.traits, old.source_biases is not None).size > 0
 
 
 def with_changes(known: Graph, added: Graph, dropped: Graph | None = None) -> Graph:

@@ -24,8 +24,9 @@ from n2b_edge.readers.labels import load_labels
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
-from n2b_edge.training.changes import check_loss, journal_changes, known_graph, with_changes
+from n2b_edge.training.changes import check_loss, is_timed, journal_changes, known_graph, with_changes
 from n2b_edge.training.fresh import train_fresh
+from n2b_edge.training.likely_times import with_likely_times
 from n2b_edge.training.limits import check_budget, check_trainable
 from n2b_edge.training.progress import Tell
 from n2b_edge.training.summary import summary, update_summary
@@ -133,7 +134,11 @@ def _updated_graph(
 ) -> Graph:
     """The whole graph that the new model is to know."""
     lessons = _lessons(old, journal)
-    whole = known = known_graph(old.file.data())
+    data = old.file.data()
+    known = known_graph(data)
+    if is_timed(data) and data.traits is not None and (add or source is None):
+        known = with_likely_times(known, data.traits)
+    whole = known
     if source is not None:
         whole = _read(source, _like(known, reading), tell)
         if add and whole.history is not None and known.history is None:

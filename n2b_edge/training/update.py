@@ -16,7 +16,7 @@ from n2b_edge.head.fit import Fitted
 from n2b_edge.metrics.rivals import rival_notes
 from n2b_edge.model import Model
 from n2b_edge.training.assemble import Trained, model_data, with_classes
-from n2b_edge.training.changes import aligned, known_graph
+from n2b_edge.training.changes import aligned, is_timed, known_graph
 from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.progress import part
 from n2b_edge.training.refit import refitted
@@ -44,15 +44,15 @@ def train_update(
     if old.notes.get("method") == "refined":  # such as a walk length that labels chose
         options = replace(options, settings={**old.notes.get("settings", {}), **options.settings})
     earlier = Earlier(known_graph(old), stored_nodes(previous.file), old.heads)
-    was_timed, is_timed = earlier.graph.history is not None, graph.history is not None
-    if was_timed and not is_timed:
+    was_timed, has_times = is_timed(old), graph.history is not None
+    if was_timed and not has_times:
         raise N2BError("the earlier model was trained with times; name their column with --time, or train afresh")
     places, stored = aligned(graph, earlier.graph)
     order = np.full(stored.node_count, -1, np.int32)
     order[places] = np.arange(graph.node_count)
 
     changed = old.notes.get("changed", 0) + novelty_of(stored, earlier)[1]
-    if changed > _STALE or is_timed != was_timed or old.heads[-1].link is None:  # the last is of format 1
+    if changed > _STALE or has_times != was_timed or old.heads[-1].link is None:  # the last is of format 1
         fresh = train_fresh(graph, "refined", options, labels, progress)
         embedding, file = fresh.embedding, fresh.model.file
         nodes, heads, notes = stored_nodes(file).rows(fresh.places[order]), file.heads, file.notes
