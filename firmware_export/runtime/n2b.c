@@ -23,6 +23,7 @@
 #include "parts/score.h"
 #include "parts/explain.h"
 #include "parts/classes.h"
+#include "parts/lists.h"
 #include "parts/newcomer.h"
 #include "parts/hits.h"
 #include "parts/keep.h"

@@ -51,7 +51,7 @@ typedef enum {
     N2B_BAD_ARGUMENT,
     N2B_OLDER_FORMAT, /* export the model again with this version of n2b-edge */
     N2B_REMOVED,      /* an update removed the node of this index */
-    N2B_FULL          /* the journal has no room left, and is unchanged */
+    N2B_FULL          /* the journal has no room for this entry, and has lost nothing */
 } n2b_status;
 
 /* A few words on a status, for logs. */
@@ -84,7 +84,8 @@ typedef struct {
     uint32_t checksum; /* with size, the model's identity */
     uint32_t parts;
     /* For callers to set, 0 after opening: if 1, every call goes by the codes alone, which is faster and finds fewer
-     * links. A copy of the struct is the same model, so one copy can do each. */
+     * links. A copy of the struct is the same model, so one copy can do each; copy it again after n2b_journal_open or
+     * n2b_add_node. */
     uint32_t codes_only;
     /* Private. */
     const uint8_t *bytes;
@@ -273,8 +274,9 @@ n2b_status n2b_search_begin_newcomer(n2b_search *search, const n2b_model *model,
                                      n2b_hit *hits, uint32_t k);
 n2b_status n2b_search_begin_similar(n2b_search *search, const n2b_model *model, uint32_t node, n2b_hit *hits,
                                     uint32_t k);
-/* Goes through at most `nodes` more nodes, rounded up to a multiple of 32; counting the paths to one node of a
- * shortlist goes for 32. N2B_MORE until the hits are final. */
+/* Goes through at most `nodes` more nodes, rounded up to a multiple of 32. Counting the paths to one node of a
+ * shortlist goes for 32 (4096 without memory), and can take as long as the worst pair that `n2b-edge report` shows.
+ * N2B_MORE until the hits are final. */
 n2b_status n2b_search_step(n2b_search *search, uint32_t nodes);
 
 /* ---- Learning on the device ---- */
@@ -315,10 +317,12 @@ n2b_status n2b_journal_open(n2b_journal *journal, n2b_model *model);
  * open the journal again to learn more. */
 n2b_status n2b_add_link(n2b_journal *journal, uint32_t source, uint32_t target);
 n2b_status n2b_remove_link(n2b_journal *journal, uint32_t source, uint32_t target);
-/* Gives the name's index, adding a node if it is new. Its code follows its links; it is offered once it has one. */
+/* Gives the name's index, adding a node if it is new. Its code follows its links; it is offered once it has one.
+ * N2B_BAD_ARGUMENT if the name is on the other side of a model whose sides share none. */
 n2b_status n2b_add_node(n2b_journal *journal, const char *name, size_t length, n2b_side side, uint32_t *node);
-/* Learns all that another log for the same model holds, such as one sent by `n2b-edge learn`. A log that is cut short
- * or damaged is refused whole. */
+/* Learns all that another log for the same model holds, such as one sent by `n2b-edge learn`. A log that is damaged,
+ * ends within an entry, or has a name on the other side is refused whole. After N2B_FULL the entries that fitted stay,
+ * and merging again does no harm. */
 n2b_status n2b_journal_merge(n2b_journal *journal, const void *log, size_t size);
 
 /* ---- Updating ---- */

@@ -9,11 +9,14 @@ INLINE uint32_t worth_of(const paths *sums) {
 }
 
 NOINLINE n2b_status explain(const n2b_model *model, const n2b_source *source, uint32_t target, n2b_reasons *reasons) {
-    uint32_t worths[MOST_REASONS], place, own;
+    uint32_t worths[MOST_REASONS], place, own, way_back = 0;
     n2b_links links;
     reasons->shared = reasons->count = 0;
     for (place = 0; place < MOST_REASONS; place++) reasons->via[place] = N2B_NO_NODE, worths[place] = 0;
     if (!(model->parts & N2B_HAS_LINK_HEAD)) return outcome(model, N2B_ABSENT);
+    /* A known link is no reason for itself: every walk out and back to the source would reach the target by it. */
+    if (!source->newcomer && directions_between(model, source->node, target))
+        way_back = weight_of(model, source->node)->root;
     own_begin(&links, model, source);
     for (place = 0; (own = own_next(&links, model, source, place)) != NO_LINK; place++) {
         uint32_t rank = MOST_REASONS - 1, worth;
@@ -21,6 +24,7 @@ NOINLINE n2b_status explain(const n2b_model *model, const n2b_source *source, ui
         clear_paths(&sums);
         merge_paths(model, own, target, LINKS_OUT, &sums);
         reasons->shared += sums.shared;
+        sums.root -= smaller(sums.root, way_back * weight_of(model, neighbour(own))->root);
         worth = worth_of(&sums);
         if (worth <= worths[rank] || neighbour(own) == target) continue;
         for (; rank && worth > worths[rank - 1]; rank--)

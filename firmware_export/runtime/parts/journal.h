@@ -167,7 +167,8 @@ static n2b_status add_node(n2b_journal *journal, const char *name, size_t length
         if (!name[at]) return N2B_BAD_ARGUMENT;
     if (!(model->parts & N2B_IS_BIPARTITE)) side = N2B_LEFT;
     status = n2b_find(model, name, length, (n2b_side)side, node);
-    if (status != N2B_UNKNOWN_NAME && status != N2B_ABSENT) return status;
+    if (status == N2B_OK && side_of(model, *node) != side) status = N2B_BAD_ARGUMENT, *node = N2B_NO_NODE;
+    if (status != N2B_UNKNOWN_NAME && status != N2B_ABSENT) return outcome(model, status);
     if (model->nodes - model->stored_nodes >= journal->most_nodes || model->nodes >= MAX_NODES) return N2B_FULL;
     if (!has_room(journal, name_memory((uint32_t)length))) return N2B_FULL;
     entry[0] = (uint8_t)(NODE_ENTRY | NODE_MARK | side << NODE_SIDE_BIT | length >> 8 << 4);
@@ -234,6 +235,21 @@ NOINLINE uint32_t own_index(const n2b_model *model, const log_reader *other, uin
     return find_learned(model, reader.name, reader.name_length, reader.side);
 }
 
+/* Reads another log through. What a power cut spoiled, and the device then wrote on after, is no damage. */
+static n2b_status check_log(const n2b_model *model, log_reader *reader) {
+    int ends_spoiled = 0;
+    while (read_entry(reader) != END_OF_LOG) {
+        uint32_t node;
+        ends_spoiled = reader->kind == SPOILED_ENTRY;
+        if (ends_spoiled && !is_erased(log_byte(reader, reader->at - 1))) return N2B_DAMAGED;
+        if (reader->kind == NODE_ENTRY &&
+            n2b_find(model, reader->name, reader->name_length, (n2b_side)reader->side, &node) == N2B_OK &&
+            side_of(model, node) != reader->side)
+            return N2B_BAD_ARGUMENT;
+    }
+    return ends_spoiled || !is_erased_from(reader, reader->at) ? N2B_DAMAGED : N2B_OK;
+}
+
 PUBLIC n2b_status n2b_journal_merge(n2b_journal *journal, const void *log, size_t size) {
     log_reader reader;
     uint32_t header, node, is_aligned = 1; /* whether both logs number the new nodes alike */
@@ -242,11 +258,10 @@ PUBLIC n2b_status n2b_journal_merge(n2b_journal *journal, const void *log, size_
     if ((size && !log) || size > 0x7FFFFFFFu) return N2B_BAD_ARGUMENT;
     if ((status = begin_log(&reader, journal->model, log, (uint32_t)size, &header)) != N2B_OK) return status;
     if (size && header < LOG_HEADER_SIZE) return N2B_DAMAGED;
-    while (read_entry(&reader) != END_OF_LOG)
-        if (reader.kind == SPOILED_ENTRY) return N2B_DAMAGED;
-    if (!is_erased_from(&reader, reader.at)) return N2B_DAMAGED;
+    if ((status = outcome(journal->model, check_log(journal->model, &reader))) != N2B_OK) return status;
     begin_log(&reader, journal->model, log, (uint32_t)size, &header);
     while (status == N2B_OK && read_entry(&reader) != END_OF_LOG) {
+        if (reader.kind == SPOILED_ENTRY) continue;
         if (reader.kind == NODE_ENTRY) {
             status = add_node(journal, reader.name, reader.name_length, reader.side, 0, &node);
             is_aligned &= node == reader.nodes - 1;

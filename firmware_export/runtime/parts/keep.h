@@ -48,21 +48,6 @@ NOINLINE void thin_pool(n2b_search *search) {
     copy_hit(&search->bar, &pool[search->shortlist.wanted - 1]);
 }
 
-INLINE int ascends(const uint32_t *nodes, uint32_t count) {
-    while (count > 1 && nodes[count - 2] < nodes[count - 1]) count--;
-    return count <= 1;
-}
-
-static int contains(const uint32_t *nodes, uint32_t count, uint32_t node, int ascending) {
-    while (ascending && count > 1) {
-        if (nodes[count / 2] <= node) nodes += count / 2, count -= count / 2;
-        else count /= 2;
-    }
-    while (count--)
-        if (nodes[count] == node) return 1;
-    return 0;
-}
-
 NOINLINE int is_filtered(const n2b_search *search, uint32_t node) {
     const n2b_newcomer *newcomer = search->source.newcomer;
     const n2b_filter *filter = search->filter;

@@ -3,13 +3,16 @@
 /* The majority of the neighbours' codes, a byte at a time to keep the counters small. Ties go to 0 and 1 in turn, which
  * puts a node with two neighbours midway between them. That finds more links than weighting votes by degree. */
 NOINLINE void derive_code(const n2b_model *model, const n2b_source *source, uint8_t *code) {
-    uint32_t byte, votes[8], count, bit, own;
+    uint32_t byte, votes[8], degree, count, bit;
     for (byte = 0; byte < code_size(model); byte++) {
         n2b_links links;
         for (bit = 0; bit < 8; bit++) votes[bit] = bit & 1;
-        own_begin(&links, model, source);
-        for (count = 0; (own = own_next(&links, model, source, count)) != NO_LINK; count++) {
-            uint32_t bits = code_of(model, CODE_WINDOW, neighbour(own))[byte];
+        degree = links_begin(&links, model, source->node, NO_LINK);
+        if (source->newcomer) degree = source->newcomer->neighbour_count;
+        for (count = 0; count < degree; count++) {
+            uint32_t node = source->newcomer ? source->newcomer->neighbours[count] : neighbour(links.link);
+            uint32_t bits = code_of(model, CODE_WINDOW, node)[byte];
+            if (!source->newcomer) links_next(&links, model);
             for (bit = 0; bit < 8; bit++) votes[bit] += 2 * (bits >> bit & 1);
         }
         for (code[byte] = 0, bit = 0; count && bit < 8; bit++) code[byte] |= (uint8_t)((votes[bit] > count) << bit);
@@ -19,6 +22,7 @@ NOINLINE void derive_code(const n2b_model *model, const n2b_source *source, uint
 PUBLIC n2b_status n2b_derive(const n2b_model *model, const uint32_t *neighbours, uint32_t count, n2b_side side,
                              uint32_t *code, n2b_newcomer *newcomer) {
     const n2b_source source = source_of(N2B_NO_NODE, newcomer);
+    const int is_ascending = ascends(neighbours, count);
     uint32_t place;
     newcomer->code = code;
     newcomer->neighbours = neighbours;
@@ -27,6 +31,7 @@ PUBLIC n2b_status n2b_derive(const n2b_model *model, const uint32_t *neighbours,
     for (place = 0; place < count; place++) {
         n2b_status status = check_node(model, neighbours[place]);
         if (status != N2B_OK) return outcome(model, status);
+        if (!is_ascending && contains(neighbours, place, neighbours[place], 0)) return outcome(model, N2B_BAD_ARGUMENT);
         if (model->parts & N2B_IS_BIPARTITE && side_of(model, neighbours[place]) == (uint32_t)side)
             return outcome(model, N2B_BAD_ARGUMENT);
     }

@@ -53,6 +53,8 @@ typedef uint32_t code_word;
 #define INLINE ALWAYS_INLINE
 #endif
 
+typedef char int_has_32_bits[sizeof(int) >= 4 ? 1 : -1];
+
 INLINE uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 INLINE uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }

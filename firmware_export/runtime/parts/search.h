@@ -79,6 +79,8 @@ NOINLINE void finish(n2b_search *search) {
             (int32_t)model->bits - differing_bits(model, &search->source, search->hits[rank].node);
 }
 
+enum { SLOW_PAIR = 4096 }; /* the nodes that a pair goes for when it is counted without memory */
+
 /* Goes on until the search ends, reaches the phase `until`, or has spent `nodes`. */
 INLINE void advance(n2b_search *search, uint32_t nodes, uint32_t until) {
     while (search->phase != FINISHED && search->phase != FAILED && search->phase != until) {
@@ -91,7 +93,7 @@ INLINE void advance(n2b_search *search, uint32_t nodes, uint32_t until) {
             if (search->phase == RANKING) search->shortlist.ranked += ranked = rank_some(search, nodes / BLOCK);
             else if (search->phase == TWO_STEPS) offer_two_steps(search);
             else offer_returns(search);
-            nodes -= ranked * BLOCK;
+            nodes -= smaller(nodes, room_left(search) < LEAST_PATH_MEMORY ? (uint32_t)SLOW_PAIR : ranked * BLOCK);
             if (search->phase != RANKING) end_round(search);
             else if (search->shortlist.ranked == search->shortlist.listed) {
                 search->shortlist.listed = search->shortlist.ranked = 0;

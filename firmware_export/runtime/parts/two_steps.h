@@ -65,6 +65,12 @@ NOINLINE uint32_t links_below(n2b_search *search, uint32_t level) {
     return links;
 }
 
+/* By what is stored or by what a journal has made of it. */
+INLINE int is_hub(const n2b_model *model, const n2b_source *source) {
+    return degree_of(model, source) >= model->most_links ||
+           (!source->newcomer && level_of(model, source->node) >= model->hub_level);
+}
+
 /* Neighbours with many links count for little, so they are left out, an octave at a time, until the links fit. */
 NOINLINE void offer_two_steps(n2b_search *search) {
     const n2b_model *model = search->model;
@@ -73,7 +79,7 @@ NOINLINE void offer_two_steps(n2b_search *search) {
     uint32_t slots = pool_room(search) - pool_size(search);
     n2b_hit few[FEW_SLOTS];
     sum_table table;
-    if (degree_of(model, &search->source) >= model->most_links) return; /* not all of its own links would be seen */
+    if (is_hub(model, &search->source)) return; /* not all of its own links would be seen */
     while ((links = links_below(search, level)) > most) {
         if (level <= 8) return;
         level -= 8;
