@@ -20,7 +20,7 @@ _FEWEST_STEPS, _MOST_STEPS = 150, 1000  # of a fit, which takes one for every ot
 _ADJUSTING_PULL = 0.1  # with less, narrower widths learn their few queries by heart, and look the better for it
 _TOO_MANY_TO_FLATTER = 8000  # held-out links; from here on thresholds hold without a correction
 _FLATTERY_SHARE = 0.7  # the whole fit has twice the links, so each sways it less
-_PAIRS_PER_NEWCOMER = 8  # at least, so that newcomers sway the fit only where nothing else does
+_PAIRS_PER_NEWCOMER = 24  # at least, so that newcomers sway the fit only where nothing else does
 _KEPT = 48  # candidates of a contest
 _FOCUS = 0.5  # a candidate is kept in proportion to its odds to this power, since the prior is only a guess
 
@@ -93,7 +93,9 @@ def _pull(contests: int) -> float:
 
 def _hard_weight(graph: Graph) -> float:
     """With less, auc_hard can fall below that of the codes alone; with more, auc does."""
-    return 1.0 if graph.sides is None else 0.5  # users and items are there to be recommended
+    if graph.sides is not None:
+        return 0.5  # users and items are there to be recommended
+    return 1.9 if graph.directed else 1.25  # misfits take a third of it
 
 
 def _contests(

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 Rows = NDArray[np.float32]  # the last axis holds one pair's inputs
 
 UNITS = 16  # 8 lose a tenth of a point of recall, and 32 gain none
+_UNIFORM_WEIGHT = 1.5  # of that term, against the ranking's 1; twice this costs half a point of recall on dense graphs
 _CONTESTS, _PAIRS = 32, 128  # in a step: sources, and pairs of each kind
 _RATE, _ADJUSTING_RATE = 0.03, 0.01
 _LEAST_SPREAD = 16  # of an input, so that one which hardly varies is not blown up
@@ -49,7 +50,7 @@ class Lessons:
     links: Rows
     uniform: Rows
     hard: Rows
-    hard_weight: float  # of that term of the loss; the other two weigh 1
+    hard_weight: float  # of that term of the loss
 
 
 def fit_network(lessons: Lessons, prior: Network, pull: float, steps: int, rng: np.random.Generator) -> Network:
@@ -119,7 +120,7 @@ def _gradient(at: _Parameters, batch: Rows, wanted: Rows, rivals: Rows, hard_wei
     pairs, pair_errors = (values[: 3 * _PAIRS].reshape(3, _PAIRS) for values in (logits, errors))
     truths = np.array([[1], [0]], np.float32)
     hard_errors = hard_weight / _PAIRS * (_sigmoid(at.hard_line[0] * pairs[::2] + at.hard_line[1]) - truths)
-    pair_errors[:2], pair_errors[2] = (_sigmoid(pairs[:2]) - truths) / _PAIRS, 0
+    pair_errors[:2], pair_errors[2] = _UNIFORM_WEIGHT / _PAIRS * (_sigmoid(pairs[:2]) - truths), 0
     pair_errors[::2] += at.hard_line[0] * hard_errors
     slope.hard_line[:] = (hard_errors * pairs[::2]).sum(), hard_errors.sum()
 
