@@ -90,7 +90,7 @@ def table(sales: sparse.csr_array, damping: float, discount: float) -> Server:
 
 def als(sales: sparse.csr_array, factors: int, regularization: float, alpha: float) -> Server:
     """The items' float32 factors; a visitor is folded in on the picks."""
-    model = AlternatingLeastSquares(factors, regularization, alpha, random_state=0, use_gpu=False)
+    model = AlternatingLeastSquares(factors, regularization, alpha, random_state=0, num_threads=1)
     model.fit(sparse.csr_matrix(sales), show_progress=False)
 
     def serve(picks: np.ndarray) -> np.ndarray:

@@ -23,7 +23,9 @@ PAIR_CUSTOMERS = 3
 ITEM_CUSTOMERS = 5  # above PAIR_CUSTOMERS, or each link of the rarest items would be true of all their customers
 
 BIAS_DOUBLING = 16  # steps of a bias, so that a byte spans popularities from 1 to 65,000
-_COMPANIONS = 16  # links out of an item; 10 lose a point of recall on sparse data, and 32 gain a third of one
+_COMPANIONS = 12  # links out of an item; more cost bytes, gain little on sparse data and lose a little on dense
+_DAMPING = 0.75  # a customer weighs 1 / items^this. At 1 that is the chance of each pick, but short histories are noisy
+_ROUNDING = 0.999  # an item that everyone has is exactly as common as chance, and keeps its links
 _LONGEST_HISTORY = 1000  # the pairs of a longer one are sampled: they cost its square, and weigh next to nothing
 _STRONGEST = 64  # pairs of an item that shape the codes; more cost time and gain nothing
 _PAIRS_AT_ONCE = 4_000_000  # bounds the memory
@@ -59,20 +61,24 @@ def customer_counts(histories: Histories) -> NDArray[np.float32]:
 def catalogue_of(histories: Histories, bits: int, rng: np.random.Generator) -> Catalogue:
     customers = customer_counts(histories)
     together = _together(histories, customers > 0, rng)
-    companions = _companions(together)
+    companions = _companions(together, histories, customers)
     shares = np.maximum(customers, 1) / max(1, customers.max())
     biases = np.where(customers, np.rint(255 + BIAS_DOUBLING * np.log2(shares)).clip(1), 0).astype(np.uint8)
     return Catalogue(_codes(together, companions, bits, rng), biases, companions)
 
 
+def _weights(lengths: NDArray[np.number]) -> NDArray[np.float64]:
+    return np.maximum(lengths, 1, dtype=np.float64) ** -_DAMPING
+
+
 def _together(histories: Histories, is_common: NDArray[np.bool_], rng: np.random.Generator) -> sparse.csr_array:
-    """items x items: how often a customer's random pick is the one, and the other is in their history too."""
+    """items x items: the weight of the customers who have both, where they are enough."""
     common = sparse.csr_array(histories * is_common)
     common.eliminate_zeros()
     common = _strongest(common, rng.random(common.nnz), _LONGEST_HISTORY)
     lengths = np.diff(common.indptr)
     # One product gives two sums: its real part counts the customers, and its imaginary part weighs them.
-    by_item = sparse.csr_array(common.T * (1 + 1j / np.maximum(lengths, 1)), dtype=np.complex64)
+    by_item = sparse.csr_array(common.T * (1 + 1j * _weights(lengths)), dtype=np.complex64)
     batches = np.cumsum(common.T @ lengths.astype(np.float64)) // _PAIRS_AT_ONCE
     parts = []
     for first, end in pairwise([*np.unique(batches, return_index=True)[1], len(batches)]):
@@ -84,8 +90,14 @@ def _together(histories: Histories, is_common: NDArray[np.bool_], rng: np.random
     return sparse.vstack(parts, format="csr")
 
 
-def _companions(together: sparse.csr_array) -> Graph:
-    best = _strongest(together, together.data, _COMPANIONS)
+def _companions(together: sparse.csr_array, histories: Histories, customers: NDArray[np.float32]) -> Graph:
+    """A pair that is rarer than chance gets no link, or `--why` would name a pick that had no part in it."""
+    picked = histories.T @ _weights(histories @ (customers > 0))
+    by_chance = picked[_rows(together)] * customers[together.indices] / histories.shape[0]
+    telling = together.copy()
+    telling.data[together.data < _ROUNDING * by_chance] = 0
+    telling.eliminate_zeros()
+    best = _strongest(telling, telling.data, _COMPANIONS)
     return Graph.from_edges([""] * together.shape[0], np.column_stack([_rows(best), best.indices]), directed=True)
 
 

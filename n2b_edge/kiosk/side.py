@@ -26,7 +26,8 @@ def one_side(file: ModelFile, side: str, names: Sequence[str] | None) -> tuple[M
         if not catalogue.companions.link_count:
             raise N2BError(
                 f"the {side} side alone could recommend nothing: a link needs two of its nodes with {ITEM_CUSTOMERS} "
-                f"neighbours each and {PAIR_CUSTOMERS} in common, so that it gives none away. Train on more data"
+                f"neighbours each, of which they share at least {PAIR_CUSTOMERS}, and no fewer than by chance. "
+                "Train on more data"
             )
         heads = fitted_heads(list(rehearsals(histories, file.bits, rng)), nested_widths(file.bits), rng)
     stored = {"side": side, "edges": catalogue.companions.edge_count}
@@ -35,8 +36,8 @@ def one_side(file: ModelFile, side: str, names: Sequence[str] | None) -> tuple[M
     notes = [f"only the {side} side is written ({item_names[0]!r} and so on): ask it with `recommend --neighbours A,B`"]
     if unlinked := np.count_nonzero(catalogue.companions.degrees == 0):
         notes.append(
-            f"{unlinked:,} of its {alone.nodes:,} nodes keep no links and get a random code: so few of the other side "
-            "link to them that anything more could give one away"
+            f"{unlinked:,} of its {alone.nodes:,} nodes keep no links, since too few of the other side share them: "
+            "those are seldom recommended, and tell nothing as picks"
         )
     if file.class_names:
         notes.append("the classes are left out")

@@ -5,7 +5,10 @@ from firmware_export.toolchains import compilers
 from tests.exporters.support import downloaded, need_core, run
 from tests.support import ROOT, cli, need_tools
 
-CAMPING = {"sleeping bag", "stove", "gas canister", "map", "boots", "flask"}
+GOES_WITH = {
+    "tent": {"sleeping bag", "torch", "stove", "gas canister", "map", "boots", "flask"},
+    "yeast": {"flour", "sugar", "butter", "eggs", "vanilla", "baking tin", "cocoa"},
+}
 
 
 def test_the_kiosk_serves_a_visitor_on_an_emulated_pi(tmp_path):
@@ -18,8 +21,7 @@ def test_the_kiosk_serves_a_visitor_on_an_emulated_pi(tmp_path):
     shutil.copy(ROOT / "examples/kiosk/kiosk.py", pi)
     run("make", "libn2b.so", f"CC={compilers.compiler(core)[0]}", cwd=pi)
     python = *core.emulator.command, "-L", sysroot, sysroot / "usr/bin/python3", "-S"
-    shown = run(*python, "kiosk.py", "tent", "torch", "unicorn", cwd=pi).stdout
-    items, reasons = zip(*(line.split(", because you picked ") for line in shown.splitlines()), strict=True)
-    assert len(items) == 3
-    assert set(items) <= CAMPING
-    assert set(reasons) <= {"tent", "torch"}
+    shown = run(*python, "kiosk.py", "tent", "yeast", "unicorn", cwd=pi).stdout
+    lines = [line.split(", because you picked ") for line in shown.splitlines()]
+    assert len(lines) == 3
+    assert all(item in GOES_WITH[pick] for item, pick in lines)

@@ -96,6 +96,20 @@ def test_why_names_the_pick_that_counted():
         assert via == [picks[item.split("-")[0]]]
 
 
+@pytest.mark.usefixtures("fitted_once")
+def test_a_pair_that_is_rarer_than_chance_gets_no_link():
+    bought = [(f"baker-{number}", item) for number in range(20) for item in ("flour", "yeast")]
+    bought += [(f"camper-{number}", item) for number in range(20) for item in ("tent", "torch")]
+    bought += [(f"baker-{number}", "tent") for number in range(4)]
+    assert links_of(side_of(shop_of(bought)), "flour") == {"yeast"}
+
+
+def test_two_items_score_higher_if_they_go_together():
+    together = [kiosk().score(f"aisle{aisle}-1", f"aisle{aisle}-2") for aisle in range(AISLES)]
+    apart = [kiosk().score(f"aisle{aisle}-1", f"aisle{(aisle + 1) % AISLES}-2") for aisle in range(AISLES)]
+    assert min(together) > 0.5 > max(apart)
+
+
 def test_similar_items_share_an_aisle():
     assert all(name.startswith("aisle4") for name in names_in(kiosk().similar("aisle4-0", SHELF - 1)))
 
@@ -151,8 +165,9 @@ def test_who_has_a_rare_item_changes_no_code_link_or_bias():
 @pytest.mark.parametrize(("customers", "is_linked"), [(1, False), (2, False), (3, True)])
 @pytest.mark.usefixtures("fitted_once")
 def test_a_link_needs_three_customers(customers, is_linked):
-    both = [(f"customer-{AISLES * number}", item) for number in range(customers) for item in ("aisle0-0", "aisle5-0")]
-    assert ("aisle5-0" in links_of(side_of(shop_of(sales() + both)), "aisle0-0")) == is_linked
+    tea = [(f"customer-{number}", "tea") for number in range(6)]
+    jam = [(f"customer-{number - customers}", "jam") for number in range(6, 12)]
+    assert ("jam" in links_of(side_of(shop_of(sales() + tea + jam)), "tea")) == is_linked
 
 
 @pytest.mark.parametrize(("customers", "is_linked"), [(4, False), (5, True)])
