@@ -249,7 +249,7 @@ typedef struct {
     uint32_t memory_size;
     uint32_t found; /* hits written, once a step has returned N2B_OK */
     /* Private. */
-    uint8_t goal, list, phase, side, blocked_ascend, candidates_ascend;
+    uint8_t goal, list, phase, target_side, blocked_ascend, candidates_ascend;
     const n2b_model *model;
     n2b_source source;
     n2b_hit *hits;

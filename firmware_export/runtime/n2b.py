@@ -360,6 +360,8 @@ class Journal:
             raise N2BError(f"{label} is not an n2b journal; make one with `learn`")
         if status == WRONG_BASE:
             raise N2BError(f"{label} is another model's journal; use it with that model, or start a new one")
+        if status == BAD_ARGUMENT:
+            raise N2BError(f"{label} has a node on the other side from this journal's; nothing was merged")
         if status == DAMAGED:
             raise N2BError(f"{label} is damaged or cut short; copy it again")
         self._model.require(status)

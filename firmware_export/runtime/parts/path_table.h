@@ -121,7 +121,7 @@ NOINLINE uint32_t table_paths(const n2b_model *model, const n2b_source *near, co
         larger(smaller(most_middles, size / 2 / 64), 1); /* 64 for sizeof *middles: a shift, not a division */
     middles = (middle_node *)(void *)(fars + count);
     size -= most_middles * (uint32_t)sizeof *middles;
-    entries = is_directed(model) ? size / 16 + size / 64 : size / 8;
+    entries = is_directed(model) ? size / 16 + size / 64 : size / 8; /* just under size / 12, with no division */
     window.model = model;
     window.table = (uint32_t *)(void *)(middles + most_middles);
     window.out = out;

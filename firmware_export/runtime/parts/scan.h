@@ -35,11 +35,17 @@ INLINE uint32_t linked_in_block(n2b_search *search, uint32_t block) {
     return mask;
 }
 
+/* As right_in_block, for the side that the search returns. */
+INLINE uint32_t on_target_side(const n2b_search *search, uint32_t block, uint32_t *run_end) {
+    uint32_t right = right_in_block(search->model, block, run_end);
+    return search->target_side == N2B_RIGHT ? right : ~right;
+}
+
 /* Offers those of a block's stored nodes that `mask` selects and that qualify. */
 NOINLINE void offer_block(n2b_search *search, uint32_t block, uint32_t mask) {
     const n2b_model *model = search->model;
     mask &= ~(linked_in_block(search, block) | removed_in_block(model, block));
-    if (model->parts & N2B_IS_BIPARTITE) mask &= right_in_block(model, block, NULL) ^ (search->side - 1u);
+    if (model->parts & N2B_IS_BIPARTITE) mask &= on_target_side(search, block, NULL);
     for (; mask; mask &= mask - 1) {
         uint32_t node = block * BLOCK + lowest_bit(mask);
         offer(search, key_of(search, node), node);
@@ -49,7 +55,7 @@ NOINLINE void offer_block(n2b_search *search, uint32_t block, uint32_t mask) {
 NOINLINE void offer_node(n2b_search *search, uint32_t node) {
     const n2b_model *model = search->model;
     if (node < model->stored_nodes) offer_block(search, node / BLOCK, (uint32_t)1 << node % BLOCK);
-    else if (!is_blank(model, node) && side_of(model, node) == search->side &&
+    else if (!is_blank(model, node) && side_of(model, node) == search->target_side &&
              !(linked_in_block(search, node / BLOCK) >> node % BLOCK & 1))
         offer(search, key_of(search, node), node);
 }
@@ -98,7 +104,7 @@ INLINE uint32_t open_blocks(n2b_search *search, uint32_t end, uint32_t *open) {
 
 /* In a bipartite model: passes the blocks that lie wholly on the wrong side, and stops `end` before the next such. */
 NOINLINE uint32_t skip_wrong_side(n2b_search *search, uint32_t end) {
-    uint32_t run_end, wanted = right_in_block(search->model, search->block, &run_end) ^ (search->side - 1u);
+    uint32_t run_end, wanted = on_target_side(search, search->block, &run_end);
     end = smaller(end, run_end);
     return wanted ? end : (search->block = end);
 }

@@ -15,8 +15,8 @@ static n2b_status begin(n2b_search *search, const n2b_model *model, uint32_t goa
     search->goal =
         (uint8_t)(goal == BY_LINKS && (!reads_links(model) || source_is_blank(model, source)) ? (uint32_t)BY_CODES
                                                                                               : goal);
-    search->side =
-        (uint8_t)(model->parts & N2B_IS_BIPARTITE && source_side(model, source) == (goal == ALIKE)); /* the targets' */
+    search->target_side = (uint8_t)(model->parts & N2B_IS_BIPARTITE ? source_side(model, source) : (uint32_t)N2B_LEFT);
+    if (model->parts & N2B_IS_BIPARTITE && goal != ALIKE) search->target_side = !search->target_side;
     search->probe.words = (uint16_t)(model->bits / 32);
     search->probe.weight = (uint8_t)(source_is_blank(model, source) ? 0 : model->weight); /* 0 ranks by popularity */
     if (outcome(model, N2B_OK) != N2B_OK) return N2B_IO_FAILED;
