@@ -1,22 +1,20 @@
 """Text with a node's neighbours on each line: adjacency lists, and METIS."""
 
 import re
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import from_strings
-from n2b_edge.readers.frames import MemoryTable
+from n2b_edge.readers.arrow import compact, from_strings
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.listing import Listing
-from n2b_edge.readers.measures import Measures
-from n2b_edge.readers.names import compact, index_names
+from n2b_edge.readers.measures import with_entries
+from n2b_edge.readers.names import index_names
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.sides import separate
 from n2b_edge.readers.stream import Input
-from n2b_edge.readers.text_table import TextTable
+from n2b_edge.readers.text import Text
 
 METIS_SIZES = re.compile(r"\s*(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,3}))?)?\s*", re.ASCII)
 
@@ -26,16 +24,16 @@ def read_adjacency_list(source: Input, options: ReadOptions) -> Listing:
     text = source.text()
     if re.match(rb"[^\s:]+:\s", text):  # ann: bob, cy
         text = re.sub(rb"(?m)^([^\s:]+):(?=\s)", rb"\1," if b"," in text else rb"\1", text)
-    table = TextTable(Input(source.name, content=text), None)
-    rows = [(row.line, [*filter(None, row.cells)]) for row in table.rows()]
+    rows = [(line, [*filter(None, cells)]) for line, cells in Text(Input(source.name, content=text)).rows()]
     if not rows:
         raise N2BError(f"{source.name} has no links; each row should name a node and then its neighbours")
     lengths = np.array([len(fields) for _, fields in rows])
     starts = np.cumsum(lengths) - lengths
     check_size(source.name, edges=int(lengths.sum()) - len(rows))
-    fields = from_strings([name for _, names in rows for name in names])
-    fields = compact(fields, table, np.repeat([line for line, _ in rows], lengths).tolist())
-    names, indices, _ = index_names(source.name, [fields])
+    fields, lines = [name for _, names in rows for name in names], np.repeat([line for line, _ in rows], lengths)
+    names, indices, _ = index_names(
+        source.name, [compact(from_strings(fields))], lambda at: f"{source.name}, line {lines[at]}"
+    )
     edges = np.column_stack([np.repeat(indices[starts], lengths - 1), np.delete(indices, starts)])
     listing = Listing("adjacency list", names, edges)
     # Rows for users alone list items, which have ids of their own; rows for both sides list each link twice.
@@ -76,6 +74,4 @@ def read_metis(source: Input, options: ReadOptions) -> Listing:
     if step == 1:
         options.refuse(source.name, "a METIS file without weights", "weight", "min_weight")
         return listing
-    table = MemoryTable(source.name, [entries[once, 1]], ["weight"])
-    measures = Measures.choose(table, replace(options, weight=None if options.weight is None else "weight"))
-    return measures.apply(listing, {0: table.column(0)}, lambda at: f"{source.name}, node {listing.edges[at, 0] + 1}")
+    return with_entries(source.name, listing, entries[once, 1], options)

@@ -15,12 +15,12 @@ import numpy as np
 from firmware_export.errors import N2BError
 from n2b_edge.readers.edge_list import read_table
 from n2b_edge.readers.faults import parsing
-from n2b_edge.readers.frames import MemoryTable
 from n2b_edge.readers.limits import check_claim, check_size
 from n2b_edge.readers.listing import Listing
 from n2b_edge.readers.matrices import looks_like_adjacency, read_matrix
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.stream import Input
+from n2b_edge.readers.table import Table
 
 MATLAB_GRAPHS = ("network", "A", "adj", "adjacency")
 MATLAB_CLASSES = ("group", "label", "labels", "Label")
@@ -33,7 +33,7 @@ pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.bu
 def read_array(source: str, array: Any, options: ReadOptions) -> Listing:
     """A link in each row; a link in each of two rows' columns, as PyTorch Geometric has them; or a matrix."""
     if fields := array.dtype.names:
-        return read_table(MemoryTable(source, [array[name] for name in fields], fields), options, "array")
+        return read_table(Table(source, [array[name] for name in fields], fields), options, "array")
     if array.ndim != 2 or min(array.shape) < 1 or array.shape[1] < 2:
         raise N2BError(f"{source} has the shape {array.shape}; give a row of two nodes for each link")
     rows, width = array.shape
@@ -44,7 +44,7 @@ def read_array(source: str, array: Any, options: ReadOptions) -> Listing:
         if width <= 4:
             raise N2BError(f"cannot tell whether the rows or the columns of {source} are links; pass columns='1,2'")
         array = array.T
-    return read_table(MemoryTable(source, list(array.T)), options, "array")
+    return read_table(Table(source, list(array.T)), options, "array")
 
 
 def read_npy(source: Input, options: ReadOptions) -> Listing:

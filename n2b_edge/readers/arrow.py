@@ -1,9 +1,10 @@
-"""Arrow arrays to and from Python, by their buffers.
+"""Columns as Arrow arrays, which are made and read by their buffers.
 
 `pa.array`, `pa.scalar` and `to_numpy` import pandas wherever it is installed, which takes a third of a second.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,10 +31,8 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
-def joined(values: pa.Array | pa.ChunkedArray) -> pa.Array:
-    if isinstance(values, pa.Array):
-        return values
-    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+def joined(values: pa.Array) -> pa.Array:
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
 
 
 def to_numpy(values: pa.Array, dtype: DTypeLike) -> NDArray[Any]:
@@ -47,3 +46,53 @@ def text_buffers(values: pa.StringArray) -> tuple[NDArray[np.int32], NDArray[np.
     _, offsets, data = values.buffers()
     bounds = np.frombuffer(offsets, np.int32)[values.offset : values.offset + len(values) + 1]
     return bounds - bounds[0], np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+
+
+def name_of(value: Any) -> str:
+    """The name of a Python value. A whole number has one name whatever its type, and a missing value has none."""
+    if type(value) is str:
+        return value
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+    return "" if value is None else value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def as_arrow(values: Any) -> pa.Array:
+    """Numbers as signed integers or float64, and everything else as text, with missing values empty."""
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and values.dtype.isnative:
+        values = from_numpy(values)
+    elif hasattr(values, "isna"):  # from pandas
+        try:
+            values = pa.array(values, from_pandas=True)
+        except (pa.ArrowException, OverflowError):  # of several types
+            values = np.where(values.isna(), None, values.astype(object))
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        kind = values.type
+        if not values.null_count:
+            if kind in (pa.string(), pa.large_string()) or pa.types.is_temporal(kind):
+                return values.cast(pa.string())
+            if pa.types.is_floating(kind):
+                return values.cast(pa.float64())
+            if pa.types.is_integer(kind):
+                with suppress(pa.ArrowInvalid):  # over 63 bits
+                    return values if kind == pa.int32() else values.cast(pa.int64())
+        values = values.to_pylist()
+    return from_strings([name_of(value) for value in values])
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    """Of what `as_arrow` gave."""
+    return as_arrow(values.to_pylist()) if values.type == pa.float64() else values.cast(pa.string())
+
+
+def compact(values: pa.Array) -> pa.Array:
+    """Text as integers if each is written just as its integer prints, since those are smaller and index far faster."""
+    if not isinstance(values, pa.StringArray) or not len(values):
+        return values
+    offsets, data = text_buffers(values)
+    lengths = np.diff(offsets)
+    if not lengths.all() or lengths.max() > 18 or data.min() < ord("0") or data.max() > ord("9"):
+        return values
+    if ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any():
+        return values
+    return values.cast(pa.int32() if lengths.max() < 10 else pa.int64())

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Collection, Sequence
-from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -11,17 +10,19 @@ import pyarrow.compute as pc
 
 from firmware_export.errors import N2BError
 from n2b_edge.readers import headings
+from n2b_edge.readers.arrow import as_text, from_numpy
 from n2b_edge.readers.faults import shown
+from n2b_edge.readers.measures import read_numbers
 from n2b_edge.readers.options import Column
-from n2b_edge.readers.table import DATE, NUMBER, WHOLE, Table, holds
+from n2b_edge.readers.table import DATE, EPOCH, NUMBER, WHOLE, Table, holds
 
 # Shares of two columns' distinct values that both have. Weights and times meet a few ids by chance.
 CHANCE_OVERLAP = 0.05
 RIVAL_OVERLAP = 0.25
-RIVAL_LEAD = 1.25  # over the first two columns: in a small graph, weights may cover the ids as well as the ids do
+RIVAL_LEAD = 1.25  # over the first two columns, in both values and range; weights may cover ids as well as ids do
+CLEAR_LEAD = 4  # in values alone; weights with the range of a tree's ids lead by up to 3
+COMPARED_ROWS = 20_000  # of names; enough for a sorted list to show many sources
 MOST_RATINGS = 11  # distinct values on a scale from 0 to 10
-COMPARED_ROWS = 20_000  # enough for a sorted list to show many sources
-EPOCH = re.compile(r"1\d{9}(\d{3})?")  # seconds or milliseconds, from 2001 to 2033
 
 
 def parse_columns(columns: str | Sequence[Column] | None) -> list[Column]:
@@ -38,7 +39,7 @@ def node_columns(table: Table, asked: Sequence[Column], taken: Collection[int] =
     if asked:
         first, second = map(table.find, asked)
         if first == second or first in taken or second in taken:
-            raise N2BError(f"the options name one column twice\n{table.overview()}")
+            raise table.doubt("the options name one column twice")
         return first, second
     header = table.header or []
     ends = headings.find_pair(header, headings.SURE_ENDS)
@@ -49,89 +50,88 @@ def node_columns(table: Table, asked: Sequence[Column], taken: Collection[int] =
             raise unclear(table)
         return ends
     free = [index for index in range(min(table.width, 64)) if index not in taken and _may_hold_nodes(table, index)]
-    if len(free) > 1 and (ends := _headed_pair(table, free)):
-        return ends
+    names = [header[index] for index in free] if header else []
+    others = {*map(headings.subject, names[2:])} & {*headings.PEOPLE, *headings.THINGS}
+    if (order := headings.named_pair(names[:2])) and not others and not headings.find_pair(names[2:], headings.ROLES):
+        return free[order[0]], free[order[1]]
     if len(free) == 2 or (len(free) > 2 and _first_two_stand_out(table, free)):
         return free[0], free[1]
-    raise unclear(table, " (or --format matrix if it is one)" * holds(table.values(table.width - 1), NUMBER))
+    raise unclear(table)
 
 
-def unclear(table: Table, alternative: str = "") -> N2BError:
-    remedy = f"name them with --columns A,B, by heading or number{alternative}"
-    return N2BError(f"cannot tell which two columns of {table.name} hold the nodes; {remedy}\n{table.overview()}")
+def unclear(table: Table) -> N2BError:
+    matrix = " (or --format matrix if it is one)" * holds(table.values(table.width - 1), NUMBER)
+    remedy = f"name them with --columns A,B, by heading or number{matrix}"
+    return table.doubt(f"cannot tell which two columns of {table.name} hold the nodes; {remedy}")
 
 
 def _may_hold_nodes(table: Table, index: int) -> bool:
-    values = table.values(index)
-    if table.header and headings.ends_in(table.header[index], headings.MEASURES):
+    values, header = table.values(index), table.header
+    if header and headings.ends_in(header[index], headings.MEASURES):
         return False
     if table.width == 2:
         return True
-    if table.header and re.fullmatch(r"|index|Unnamed: 0.*", table.header[index]) and any(table.header[index + 1 :]):
+    if header and re.fullmatch(r"|index|Unnamed: 0.*", header[index]) and any(header[index + 1 :]):
         return not holds(values, WHOLE) and any(values)  # row numbers, as R and pandas write them
-    if table.header and table.header[index].lower() == "id" and holds(values, WHOLE):  # the link's, beside two names
-        return sum(not holds(table.values(other), NUMBER) for other in range(table.width)) != 2
+    if header and header[index].lower() == "id":  # the link's own, beside two names or a headed pair
+        beside_names = sum(not holds(table.values(other), NUMBER) for other in range(table.width)) == 2
+        return not (beside_names and holds(values, WHOLE)) and not headings.named_pair(header[index + 1 : index + 3])
     # An empty column, an arrow between the nodes, networkx's attributes, or dates.
-    nothing = all(re.fullmatch(r"[-<>=→]*|\{.*\}", value) for value in values) and (index > 0 or not table.header)
+    nothing = all(re.fullmatch(r"[-<>=→]*|\{.*\}", value) for value in values) and (index > 0 or not header)
     return not nothing and not holds(values, DATE)
 
 
-def _headed_pair(table: Table, free: list[int]) -> tuple[int, int] | None:
-    """The first two, after any `id`, if they are headed as a pair and no other column is headed as nodes."""
-    if not table.header:
-        return None
-    free = free[1:] if len(free) > 2 and table.header[free[0]].lower() == "id" else free
-    names = [table.header[index] for index in free]
-    order = headings.named_pair(names[:2])
-    if not order or any(headings.subject(name) in headings.PEOPLE + headings.THINGS for name in names[2:]):
-        return None
-    return None if headings.find_pair(names[2:], headings.ROLES) else (free[order[0]], free[order[1]])
-
-
 def _first_two_stand_out(table: Table, free: list[int]) -> bool:
-    """Whether the values fit `u v`, then a weight, a time or a remark, and no other pair of columns."""
-    numeric = [holds(table.values(index), NUMBER) for index in free]
-    if numeric[0] != numeric[1] or (numeric[0] and not all(holds(table.values(index), WHOLE) for index in free[:2])):
+    """Whether the values fit `u v`, then weights, times or remarks, and no other pair of columns."""
+    worded = [index for index in free if not holds(table.values(index), NUMBER)]
+    if worded[:2] == free[:2]:  # names, unless a later column shares more with them, as in `a likes b`
+        first, second, *later = (as_text(table.column(index)[:COMPARED_ROWS]) for index in worded)
+        rivals = [max(_overlap(first, other), _overlap(second, other), CHANCE_OVERLAP) for other in later]
+        return not rivals or _overlap(first, second) >= max(rivals)
+    if worded or len(free) > 4 or not all(holds(table.values(index), WHOLE) for index in free[:2]):
         return False
-    if not numeric[0] and all(numeric[2:]):
-        return True
-    if numeric[0] and len(free) > 4:
+    if table.height > MOST_RATINGS and all(len(set(table.values(index))) <= 2 for index in free[:2]):  # flags
         return False
-    columns = [values[:COMPARED_ROWS] for values in next(table.batches(free)).columns]
-    distinct = [pc.unique(values.cast(pa.string())) for values in columns]
-    sizes = [len(values) for values in distinct]
-
-    def overlap(one: int, other: int) -> float:
-        shared = pc.is_in(distinct[one], value_set=distinct[other]).true_count
-        return shared / (sizes[one] + sizes[other] - shared)
-
-    own = overlap(0, 1)
-    for one, other in list(combinations(range(len(free)), 2))[1:]:
-        if not numeric[other]:  # more names: `a likes b`, or `time a b role role`
-            if own < CHANCE_OVERLAP or (one < 2 and overlap(one, other) > own):
-                return False
-            continue
-        # `time a b`, or `a relation b` with few relations. A copy of a column is no partner for it.
-        may_pair = numeric[0] and (one == 1 or (one == 0 and 4 * sizes[1] <= sizes[other]))
-        if may_pair and overlap(one, other) > max(RIVAL_OVERLAP, RIVAL_LEAD * own) and columns[one] != columns[other]:
-            return False
-    if numeric[0] and len(table.sample) > MOST_RATINGS and overlap(0, 2) > 0.5 and columns[2] not in columns[:2]:
-        is_pivot = table.header is not None and max(sizes) <= MOST_RATINGS
-        if is_pivot or sizes[0] == len(columns[0]):  # or a row for each node, with its neighbours
-            return False
-    if max(sizes[:2]) <= 2 < len(table.sample) // 2:  # a table of flags
+    if holds(table.values(free[0]), EPOCH) and not holds(table.values(free[1]), EPOCH):
         return False
-    return not (numeric[0] and own < CHANCE_OVERLAP and _starts_with_clock(table, free, sizes))
+    later = [index for index in free[2:] if holds(table.values(index), WHOLE) and not holds(table.values(index), EPOCH)]
+    return not any(_is_rival(table, [*free[:2], index]) for index in later)
 
 
-def _starts_with_clock(table: Table, free: list[int], sizes: list[int]) -> bool:
-    """Whether the first column may be a time or a row number, before two kinds of node that share no id."""
-    first, second, third = (table.values(index) for index in free[:3])
+def _is_rival(table: Table, columns: list[int]) -> bool:
+    """Whether three columns of whole numbers have another reading than `u v weight` or `u v time`."""
+    first, second, third = (read_numbers(table.column(index)) for index in columns)
+    rises = [bool((values[1:] >= values[:-1]).all()) for values in (first, third)]
+    clock = rises == [True, False] and len(set(table.values(columns[2]))) > MOST_RATINGS
+    apart = max(_span(first, third), _span(second, third)) < CHANCE_OVERLAP
+    if (apart and not clock) or rises == [False, True] or (third == first).all():
+        return False  # most files end here, and are spared the counting
+    one, two, three = (pc.unique(from_numpy(values)) for values in (first, second, third))
+    own, meets = _overlap(one, two), bool((third == second).any())
 
-    def rises(values: list[str]) -> bool:
-        return bool((np.diff([float(value) for value in values if WHOLE.fullmatch(value)]) >= 0).all())
+    def pairs_better(values: np.ndarray, distinct: pa.Array) -> bool:
+        lead = RIVAL_LEAD if _span(values, third) > RIVAL_LEAD * _span(first, second) else CLEAR_LEAD
+        return _overlap(distinct, three) > max(RIVAL_OVERLAP, lead * own)
 
-    if holds(first, EPOCH):
-        return not holds(second, EPOCH)
-    varied = holds(third, WHOLE) and not holds(third, EPOCH) and MOST_RATINGS < sizes[2] <= sizes[0]
-    return varied and sizes[0] >= sizes[1] and rises(first) and not rises(third)
+    # A weight meets an id by chance, which the two ends of a link do not.
+    loops = (third == second).all() or (own > RIVAL_OVERLAP and meets and not (first == second).any())
+    time_a_b = pairs_better(second, two) and not loops
+    time_user_item = clock and own < CHANCE_OVERLAP and len(one) >= max(len(two), len(three))
+    a_relation_b = 4 * len(two) <= len(three) and pairs_better(first, one)
+    many = table.height > MOST_RATINGS and _overlap(one, three) > 0.5
+    ratings = many and bool(table.header) and max(len(one), len(two), len(three)) <= MOST_RATINGS
+    rows_of_nodes = many and len(one) == len(first) and np.isin([second, third], first).all()
+    neighbours = rows_of_nodes and not meets and not (third == first).any()
+    return bool(time_a_b or time_user_item or a_relation_b or ratings or neighbours)
+
+
+def _overlap(one: pa.Array, other: pa.Array) -> float:
+    one, other = pc.unique(one), pc.unique(other)
+    shared = pc.is_in(one, value_set=other).true_count
+    return shared / (len(one) + len(other) - shared)
+
+
+def _span(one: np.ndarray, other: np.ndarray) -> float:
+    """The share of the range of two columns that both cover."""
+    lows, highs = (np.nanmin(one), np.nanmin(other)), (np.nanmax(one), np.nanmax(other))
+    return max(0, min(highs) - max(lows) + 1) / (max(highs) - min(lows) + 1)

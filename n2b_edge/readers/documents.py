@@ -13,15 +13,16 @@ from typing import Any
 from xml.etree import ElementTree
 
 from firmware_export.errors import N2BError
+from n2b_edge.readers.arrow import name_of
 from n2b_edge.readers.edge_list import read_table
 from n2b_edge.readers.faults import parsing
-from n2b_edge.readers.frames import MemoryTable
 from n2b_edge.readers.limits import check_claim
 from n2b_edge.readers.listing import Listing
-from n2b_edge.readers.names import checked_names, name_of
+from n2b_edge.readers.names import checked_names
 from n2b_edge.readers.networks import Network, by_attribute, of_igraph, read_network
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.stream import Input
+from n2b_edge.readers.table import Table
 
 # Comments and strings are matched too, so that nothing inside them is taken for a key.
 GML_NAMES = re.compile(r'(?m)^#.*|"[^"]*"|\b(id|source|target|label|name)(\s+)("[^"]*"|[^\s\[\]]+)')
@@ -72,24 +73,22 @@ def _mixed(network: Network, two_way: list[bool]) -> Network:
 
 def read_gml(source: Input, options: ReadOptions) -> Listing:
     """igraph takes only numbers for ids, rounds long ones, and decodes only five entities."""
-    numbers: dict[str, int] = {}
+    ids: dict[str, int] = {}
 
     def exact(match: re.Match[str]) -> str:
         key, space, value = match.groups()
         if key is None:
             return match[0]
         value = value.strip('"')
-        return (
-            key + space + (f'"{value}"' if key in ("label", "name") else str(numbers.setdefault(value, len(numbers))))
-        )
+        return key + space + (f'"{value}"' if key in ("label", "name") else str(ids.setdefault(value, len(ids))))
 
     def decoded(entity: re.Match[str]) -> str:
         return {'"': "&quot;", "&": "&amp;"}.get(character := html.unescape(entity[0]), character)
 
     text = re.sub(r"&#?\w{1,10};", decoded, GML_NAMES.sub(exact, source.text().decode()))
-    graph, ids = _parse_with_igraph(source.name, text.encode(), "GML"), list(numbers)
+    graph, texts = _parse_with_igraph(source.name, text.encode(), "GML"), list(ids)
     if "id" in graph.vs.attributes():
-        graph.vs["id"] = [name_of(number) and html.unescape(ids[int(number)]) for number in graph.vs["id"]]
+        graph.vs["id"] = [name_of(number) and html.unescape(texts[int(number)]) for number in graph.vs["id"]]
     return read_network(source.name, of_igraph(graph), options, "GML")
 
 
@@ -162,7 +161,7 @@ def read_node_link(source: Input, options: ReadOptions) -> Listing:
         document = json.loads(source.raw())
         if isinstance(document, list) and all(isinstance(record, dict) for record in document):
             columns = by_attribute(document)
-            return read_table(MemoryTable(source.name, list(columns.values()), list(columns)), options, "JSON")
+            return read_table(Table(source.name, list(columns.values()), list(columns)), options, "JSON")
         if not isinstance(document, dict) or "nodes" not in document or not {"links", "edges"} & document.keys():
             raise N2BError(f'{source.name} is JSON without "nodes" and "links"; save the links as CSV')
         listed = document["links" if "links" in document else "edges"]

@@ -3,18 +3,17 @@
 import csv
 import io
 import re
-from typing import Any
+import zipfile
 
 import pyarrow as pa
 
 from firmware_export.errors import N2BError
+from n2b_edge.readers.arrow import name_of
 from n2b_edge.readers.faults import parsing
-from n2b_edge.readers.frames import frame_table
-from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.names import name_of
+from n2b_edge.readers.limits import check_sheet, check_size
 from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table
-from n2b_edge.readers.text_table import TextTable
+from n2b_edge.readers.table import Table, frame_table
+from n2b_edge.readers.text import Text
 
 TABLES = {"table": "text", "xlsx": "spreadsheet", "parquet": "Parquet", "jsonl": "JSON Lines"}
 _XML = rb"(?s)\s*(?=<).{0,4000}?<(\w+:)?"
@@ -61,14 +60,13 @@ def format_of(source: Input, is_table: bool = False) -> str:
     return "table"
 
 
-def open_table(source: Input, format: str, *rules: Any, **style: Any) -> Table:
-    """`rules` and `style` are those of `TextTable`. Parquet and JSON Lines always name their columns."""
+def open_table(source: Input, format: str, separator: str | None = None, comments: bool = False) -> Table | Text:
+    """Parquet and JSON Lines name their columns. In text, the header is yet to be found."""
     if format not in ("xlsx", "parquet", "jsonl"):
-        return TextTable(source, *rules, **style)
+        return Text(source, separator, comments)
     with parsing(source.name, TABLES[format]):
         if format == "xlsx":
-            style["separator"] = ","
-            return TextTable(Input(source.name, content=_sheet_as_csv(source)), *rules, **style)
+            return Text(Input(source.name, content=_sheet_as_csv(source)), ",", comments)
         if format == "jsonl":
             from pyarrow import json
 
@@ -85,13 +83,14 @@ def _sheet_as_csv(source: Input) -> bytes:
     """A sheet has titles and blank rows just as the text that is saved from it does."""
     from python_calamine import CalamineWorkbook
 
-    book = CalamineWorkbook.from_filelike(source.archive())
-    sheets = [
-        sheet for name in book.sheet_names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height
-    ]
-    if len(sheets) > 1:
+    archive = zipfile.ZipFile(file := source.archive())
+    for part in archive.namelist():
+        check_sheet(source.name, archive.read(part))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(file.getvalue()))
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+    sheets = [sheet for sheet in sheets if sheet.height]
+    if len(sheets) != 1 or not sheets[0].start:
         raise N2BError(f"{source.name} has {len(sheets)} sheets with data; save the one that you mean by itself")
-    rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
-    text, left = io.StringIO(), sheets[0].start[1] if sheets and sheets[0].start else 0
+    text, rows, left = io.StringIO(), sheets[0].to_python(skip_empty_area=False), sheets[0].start[1]
     csv.writer(text).writerows([name_of(cell).strip() for cell in row[left:]] for row in rows)
     return text.getvalue().encode()

@@ -1,16 +1,14 @@
 """What people call the columns of a table, and whether a first row is such a header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import permutations
 
 from n2b_edge.readers.options import Column
 from n2b_edge.readers.table import NUMBER, WHOLE, holds, is_word, plain
 
-
-def _listed(text: str) -> list[str]:
-    return text.split()
-
+Knows = Callable[[str], bool]  # whether a node has this name
+_listed = str.split
 
 # The two ends of a link. The first list is hardly ever a pair of nodes, or about anything but the link.
 SURE_ENDS = _listed("source/target from/to src/dst src/dest src/tgt src/trg source/destination source/dest")
@@ -41,10 +39,8 @@ def words(heading: str) -> list[str]:
     """`FromNodeIds`, `from_node_id` and `from nodeid:token` all give from, node, id."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)", " ", re.sub(r"(?<=.):\w+$", "", heading))
     found = re.findall(r"[^\W_]+", spaced.lower())
-    singular = [word[:-1] if word.endswith("s") and word[:-1] in KNOWN else word for word in found]
-    return " ".join(
-        f"{word[:-2]} id" if word.endswith("id") and word[:-2] in KNOWN else word for word in singular
-    ).split()
+    found = [word[:-1] if word.endswith("s") and word[:-1] in KNOWN else word for word in found]
+    return " ".join(f"{word[:-2]} id" if word.endswith("id") and word[:-2] in KNOWN else word for word in found).split()
 
 
 def subject(heading: str) -> str:
@@ -77,7 +73,7 @@ def find_pair(header: Sequence[str], pairs: Sequence[str], shared: int = 0) -> t
 
 def two_kinds(pair: Sequence[str]) -> tuple[int, int] | None:
     """The order of two headings that name two kinds of node, people first."""
-    kinds = [*map(subject, pair), ""]
+    kinds = [*map(subject, pair), "", ""]
     orders = [(a, b) for among in (PEOPLE, THINGS) for a, b in permutations((0, 1)) if kinds[a] in among]
     return next(((a, b) for a, b in orders if kinds[b] in THINGS and kinds[a] != kinds[b]), None)
 
@@ -101,32 +97,33 @@ def names_columns(row: Sequence[str], named: Sequence[Column], body: Sequence[li
     return find_pair(row, SURE_ENDS) is not None and not has_siblings(row, body)
 
 
-def looks_like_header(first: list[str], body: list[list[str]]) -> bool:
-    """Whether the rows below give a header away. Words that are merely found nowhere else do not."""
+def is_header(first: list[str], body: list[list[str]], knows: Knows | None = None) -> bool:
+    """Usual headings are, and so are words above numbers; not words that are merely found nowhere else.
+
+    In a file of questions, `knows` tells the model's names. Two others may be intruders, which `check` must see.
+    """
     columns = [[row[index] for row in body if index < len(row)] for index in range(min(len(first), 64))]
     if len(first) > 2 and not first[0] and all(first[1:]) and all(columns[0]):
         return True  # R and pandas leave the column of row names unnamed
-    if first == [str(index) for index in range(len(first))]:  # pandas numbers the columns that have no name
+    if not knows and first == [str(index) for index in range(len(first))]:  # pandas numbers unnamed columns
         unlike = [column for column in columns if column and not any(map(WHOLE.fullmatch, column))]
         return bool(unlike) and (len(body) > 9 or unlike[:2] == columns[:2])
-    if not all(is_word(cell) and cell.lower() not in MISSING for cell in first if cell):
+    filled = [cell for cell in first[:64] if cell]
+    if not all(is_word(cell) and cell.lower() not in MISSING for cell in filled) or (knows and any(map(knows, filled))):
         return False
-    numeric = [holds(column, NUMBER) for column in columns]
-    over_numbers = [cell for cell, numbers in zip(first, numeric, strict=False) if cell and numbers]
-    names = {name for column, numbers in zip(columns, numeric, strict=True) if not numbers for name in column}
-    recurs = names.intersection(cell for cell in first if cell and cell not in over_numbers)
+    numeric = [at for at, column in enumerate(columns) if holds(column, NUMBER)]
+    over_numbers = [first[at] for at in numeric if first[at] and (at > 1 or not knows)]
+    names = {name for at, column in enumerate(columns) if at not in numeric for name in column}
+    recurs = names.intersection(filled).difference(over_numbers)
     if over_numbers:
         return not recurs or any(map(is_usual, over_numbers))
-    if recurs or has_siblings(first, body) or not body:
+    if recurs or has_siblings(first, body) or not (body or knows):
         return False
-    # Words above `pc1` and `10.0.0.7` stand out as they do above numbers; `hero1,hero2` does above `ann,bob`.
-    digits = [bool(re.search(r"\d", name)) for name in names]
-    coded = len(body) > 4 and all(digits) and not re.search(r"\d", "".join(first))
-    twins = find_pair(first, NUMBERINGS, 1) and (words(first[0])[0] in KNOWN or not any(digits))
-    marked = len(first) > 1 and first[0].startswith("#") and not any(name.startswith("#") for name in names)
-    return bool(
-        coded or twins or marked or find_pair(first, ROLES) or two_kinds(first[:2]) or all(map(is_usual, first))
-    )
+    # `hero1,hero2` stands out above `ann,bob`, but not above `pc1,10.0.0.7`.
+    stands_out = not knows and not re.search(r"\d", "".join(names))
+    twins = find_pair(first, NUMBERINGS, 1) and (stands_out or words(filled[0])[0] in KNOWN)
+    marked = not knows and first[0].startswith("#") and not any(name.startswith("#") for name in names)
+    return bool(twins or marked or find_pair(first, ROLES) or two_kinds(first[:2]) or all(map(is_usual, filled[:2])))
 
 
 def has_siblings(first: Sequence[str], body: Sequence[list[str]]) -> bool:

@@ -1,7 +1,7 @@
 """The classes of a graph's nodes, from a table, from a graph file's node attributes, or from a mapping."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,17 +11,17 @@ from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_CLASSES, MAX_NAME_BYTES
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.readers import headings
-from n2b_edge.readers.delimited import BLANKS
+from n2b_edge.readers.arrow import as_text, name_of
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.files import TABLES, format_of, open_table
-from n2b_edge.readers.formats import read_file
-from n2b_edge.readers.frames import MemoryTable, frame_table
-from n2b_edge.readers.names import name_of, spelling
+from n2b_edge.readers.headings import Knows
+from n2b_edge.readers.names import spelling
 from n2b_edge.readers.options import ReadOptions
-from n2b_edge.readers.queries import Knows, name_column
+from n2b_edge.readers.queries import name_column
+from n2b_edge.readers.read import read_file
 from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table, is_word
-from n2b_edge.readers.text_table import TextTable
+from n2b_edge.readers.table import Table, frame_table, is_word
+from n2b_edge.readers.text import BLANKS
 
 
 @dataclass(frozen=True)
@@ -119,40 +119,34 @@ def _read_file(file: Input, knows: Knows, column: str | None) -> _Rows:
     format = format_of(file, is_table=True)
     if format not in TABLES and format != "konect":
         listing = read_file(file, ReadOptions(format=format, min_weight=-np.inf))
-        return _read_attributes(file.name, listing.names, listing.node_attributes, column)
+        if not (found := listing.node_attributes):
+            raise N2BError(f"{file.name} gives its nodes no classes; give a table of nodes and classes")
+        table = Table(file.name, [listing.names, *found.values()], ["", *found])
+        index = table.find(column) if column else _class_column(table, 0)
+        return _Rows(file.name, _spread(zip(listing.names, table.columns[index], strict=True)), table.title(index))
 
     def is_header(first: list[str], body: list[list[str]]) -> bool:
         strange = not any(map(knows, first[:64])) and all(map(is_word, filter(None, first)))
-        return strange or headings.looks_like_header(first, body)
+        return strange or headings.is_header(first, body)
 
-    table = open_table(file, format, is_header, [column] if column else [])
-    numbers = not column and all(label.isdecimal() for row in table.sample for label in filter(None, row[1:]))
-    if isinstance(table, TextTable) and table.ragged and table.separator == BLANKS and numbers:  # node class class...
-        return _Rows(file.name, _spread((row.cells[0], row.cells[1:]) for row in table.rows()))
-    return _read_table(table, knows, column)
-
-
-def _read_attributes(
-    source: str, names: Sequence[str], found: Mapping[str, Sequence[Any]], column: str | None
-) -> _Rows:
-    if not found:
-        raise N2BError(f"{source} gives its nodes no classes; give a table of nodes and classes")
-    table = MemoryTable(source, [names, *found.values()], ["", *found])
-    index = table.find(column) if column else _class_column(table, 0)
-    return _Rows(source, _spread(zip(names, [names, *found.values()][index], strict=True)), table.title(index))
+    if isinstance(text := open_table(file, format), Table):
+        return _read_table(text, knows, column)
+    classes = [cells[1:] for cells in text.top.values()]
+    numbers = not column and all(label.isdecimal() for labels in classes for label in labels)
+    if numbers and text.separator == BLANKS and len(set(map(len, classes))) > 1:  # node class class...
+        return _Rows(file.name, _spread((cells[0], cells[1:]) for _, cells in text.rows()))
+    return _read_table(text.table(is_header, [column] if column else []), knows, column)
 
 
 def _read_table(table: Table, knows: Knows, column: str | None) -> _Rows:
-    if not table.sample or table.width < 2:
-        raise N2BError(f"{table.name} should have a node and its class in each row")
+    table.require_pairs("should have a node and its class in each row")
     names = name_column(table, knows) if table.width > 2 or not table.header or table.header[0] else 0
     classes = table.find(column) if column else _class_column(table, names)
     if classes == names:
-        raise N2BError(f"column {table.title(names)} of {table.name} names the nodes, not classes\n{table.overview()}")
-    pairs: list[tuple[str, str]] = []
-    for batch in table.batches([names, classes]):
-        pairs += zip(*(map(name_of, values.to_pylist()) for values in batch.columns), strict=True)
-    return _Rows(table.name, pairs, table.title(classes), table.title(names))
+        raise table.doubt(f"column {table.title(names)} of {table.name} names the nodes, not classes")
+    table.load([names, classes])
+    pairs = zip(*(as_text(table.column(index)).to_pylist() for index in (names, classes)), strict=True)
+    return _Rows(table.name, list(pairs), table.title(classes), table.title(names))
 
 
 def _class_column(table: Table, names: int) -> int:
@@ -160,12 +154,12 @@ def _class_column(table: Table, names: int) -> int:
     others = [index for index in range(table.width) if index != names and any(table.values(index))]
     if len(others) > 1 and table.header and table.header[0] in ("", "index") and others[0] == 0:  # row numbers
         del others[0]
+    rows = len(table.values(0))
     distinct = {index: len(set(table.values(index))) for index in others}
-    repeating = [index for index in others if 1 < distinct[index] < len(table.sample)]
+    repeating = [index for index in others if 1 < distinct[index] < rows]
     headed = [index for index in repeating if set(headings.words(table.title(index))) & {*headings.CLASSES}]
-    few = [index for index in repeating if distinct[index] <= len(table.sample) / 5]
+    few = [index for index in repeating if distinct[index] <= rows / 5]
     for choice in others, headed, few if not headed else []:
         if len(choice) == 1:
             return choice[0]
-    fault = f"cannot tell which column of {table.name} holds the classes; name it with --label-column"
-    raise N2BError(f"{fault}\n{table.overview()}")
+    raise table.doubt(f"cannot tell which column of {table.name} holds the classes; name it with --label-column")

@@ -1,5 +1,7 @@
 """How large a graph may be, and how much a small file may claim."""
 
+import re
+
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NODES
 
@@ -8,6 +10,7 @@ MAX_LINE_BYTES = 16 << 20
 MAX_UNLISTED_NODES = 1_000_000  # each costs a name, but not a byte of the file
 MAX_UNPACKING = 100  # real graph files pack 3 to 50 times; a run of one byte packs 1,000 times
 FREE_UNPACKED_BYTES = 32 << 20
+MAX_EMPTY_CELLS = 5_000_000  # beside ten for each filled one; about 40 bytes each while a sheet is read
 
 
 def check_size(source: str, nodes: int = 0, edges: int = 0) -> None:
@@ -27,3 +30,13 @@ def check_claim(source: str, nodes: int, listed: int) -> None:
 def check_unpacking(source: str, packed: int, unpacked: int) -> None:
     if unpacked > max(FREE_UNPACKED_BYTES, MAX_UNPACKING * packed):
         raise N2BError(f"{source} unpacks to over {MAX_UNPACKING} times its size, the limit; give it uncompressed")
+
+
+def check_sheet(source: str, xml: bytes) -> None:
+    """A sheet is read as one rectangle, out to its furthest row and column."""
+    if cells := re.findall(rb'[<:]c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', xml):
+        letters, row = max((len(cell[0]), cell[0]) for cell in cells)[1], max(int(cell[1]) for cell in cells)
+        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+        if width * row > 11 * len(cells) + MAX_EMPTY_CELLS:
+            fault = f"reaches column {letters.decode()} and row {row:,}, but is nearly all empty"
+            raise N2BError(f"{source} {fault}; delete the stray cells outside its table")

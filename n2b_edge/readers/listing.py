@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from n2b_edge.readers.faults import shown
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -31,3 +33,6 @@ class Listing:
     def rows(self, chosen: NDArray[Any]) -> "Listing":
         lined_up = {name: getattr(self, name) for name in ("edges", "weights", "times", "two_way")}
         return replace(self, **{name: values[chosen] for name, values in lined_up.items() if values is not None})
+
+    def where(self, source: str, row: int) -> str:
+        return f"{source}, link {' - '.join(shown(self.names[node]) for node in self.edges[row])}"

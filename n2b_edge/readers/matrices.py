@@ -1,4 +1,4 @@
-"""An adjacency matrix as links."""
+"""An adjacency matrix as links, whether it is an array or a table."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,19 +6,22 @@ from typing import Any
 import numpy as np
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.frames import MemoryTable
+from n2b_edge.readers.arrow import as_text
+from n2b_edge.readers.columns import unclear
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.listing import Listing
-from n2b_edge.readers.measures import Measures
+from n2b_edge.readers.measures import read_numbers, with_entries
+from n2b_edge.readers.names import checked_names
 from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.table import NUMBER, Table, holds
 
 
 def read_matrix(
-    source: str, matrix: Any, options: ReadOptions, format: str, first: int = 0, apart: bool = False
+    source: str, matrix: Any, options: ReadOptions, format: str, first: int = 0, names: Any = None
 ) -> Listing:
-    """Each entry other than zero is a link, and nodes are named by their row, counting from `first`.
+    """Each entry other than zero is a link. `names` are those of the rows and the columns, or they count from `first`.
 
-    The columns are other nodes if `apart`, if it is not square, or if it is bipartite and not symmetric.
+    The columns are other nodes if they have other names, or if it is bipartite and not symmetric.
     """
     from scipy import sparse
 
@@ -31,22 +34,23 @@ def read_matrix(
     entries.eliminate_zeros()
     if np.isnan(entries.data).any():
         raise N2BError(f"{source} has entries that are not numbers; write 0 where there is no link")
-    symmetric = not apart and rows == columns and (entries != entries.T).nnz == 0
+    notes = [] if names else [f"rows are named from {first}"]
+    numbers = [] if names else [str(node + first) for node in range(max(rows, columns))]
+    left, right = names or (numbers[:rows], numbers[:columns])
+    symmetric = left == right and (entries != entries.T).nnz == 0
     entries = sparse.triu(entries, format="coo") if symmetric else entries.tocoo()
-    edges = np.column_stack([entries.row, entries.col])
-    names, sides, ends = [str(node + first) for node in range(rows)], None, edges
-    if apart or rows != columns or (options.bipartite and not symmetric):
+    edges, sides = np.column_stack([entries.row, entries.col]), None
+    if left != right or (options.bipartite and not symmetric):
         if options.bipartite is False:
             raise N2BError(f"{source} has other nodes in its rows than in its columns; leave out --no-bipartite")
-        names += [str(node + first) for node in range(columns)]
-        ends, sides = edges + np.array([0, rows]), (np.arange(rows + columns) >= rows).astype(np.uint8)
+        left, edges, sides = (
+            left + right,
+            edges + np.array([0, rows]),
+            np.repeat(np.arange(2, dtype=np.uint8), matrix.shape),
+        )
     two_way = np.ones(len(edges), bool) if symmetric else None
-    listing = Listing(format, names, ends, sides=sides, two_way=two_way, notes=[f"rows are named from {first}"])
-    table = MemoryTable(source, [entries.data], ["value"])
-    measures = Measures.choose(table, replace(options, weight=None if options.weight is None else "value"))
-    listing = measures.apply(
-        listing, {0: table.column(0)}, lambda at: f"{source}, entry {(edges[at] + first).tolist()}"
-    )
+    listing = Listing(format, left, edges, sides=sides, two_way=two_way, notes=notes)
+    listing = with_entries(source, listing, entries.data, options)
     return listing if (entries.data != 1).any() else replace(listing, ignored=[])
 
 
@@ -55,3 +59,39 @@ def looks_like_adjacency(values: Any) -> bool:
     if not 2 < len(values) == values.shape[1]:
         return False
     return bool(np.isin(values, (0, 1)).all() or ((values == values.T).all() and not np.diagonal(values).any()))
+
+
+def is_grid(table: Table, options: ReadOptions) -> bool:
+    """A table is a matrix if the user says so, or if its rows and columns have the same names."""
+    if "matrix" in (options.format or "").split(","):
+        return True
+    if options.columns is not None or table.width < 3:
+        return False
+    names = table.values(0)
+    if table.header and len(set(names)) == len(names) > 1 and set(names) <= set(table.header[1:]):
+        return all(holds(cells, NUMBER) or not any(cells) for cells in map(table.values, (1, 2)))
+    if table.height == table.width <= 4 and looks_like_adjacency(_entries(table, 0)):
+        raise unclear(table)
+    return False
+
+
+def read_grid(table: Table, options: ReadOptions) -> Listing:
+    """The first column names the rows if it has words, or if the header has an empty corner or names those rows."""
+    table.load(range(table.width))
+    header, first = table.header or [], as_text(table.column(0)).to_pylist()
+    named = (not holds(first, NUMBER) and any(first)) or (bool(header) and (not header[0] or table.width != len(first)))
+    matrix, across = _entries(table, named), header[named:]
+    rows = checked_names(table.name, first if named else across if len(across) == len(first) else range(len(first)))
+    columns = checked_names(table.name, across or (rows if len(rows) == matrix.shape[1] else range(matrix.shape[1])))
+    if set(rows) == set(columns):
+        place = {name: at for at, name in enumerate(columns)}
+        matrix, columns = matrix[:, [place[name] for name in rows]], rows
+    elif "matrix" not in (options.format or ""):
+        raise N2BError(f"{table.name} is a matrix with more columns than rows; for two kinds of node, --format matrix")
+    listing = read_matrix(table.name, matrix, options, "adjacency matrix", names=(rows, columns))
+    return replace(listing, skipped=table.skipped)
+
+
+def _entries(table: Table, first: int) -> np.ndarray:
+    """An empty cell is no link."""
+    return np.column_stack([read_numbers(table.column(index), empty=0) for index in range(first, table.width)])

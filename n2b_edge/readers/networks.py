@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
+from n2b_edge.readers.arrow import name_of
 from n2b_edge.readers.faults import shown
-from n2b_edge.readers.frames import MemoryTable, as_arrow
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.listing import Listing
 from n2b_edge.readers.measures import Measures
-from n2b_edge.readers.names import checked_names, name_of, repeated
+from n2b_edge.readers.names import checked_names, repeated
 from n2b_edge.readers.options import ReadOptions
-from n2b_edge.readers.table import plain
+from n2b_edge.readers.table import Table, plain
 
 Attributes = Mapping[str, Sequence[Any]]
 NAME_ATTRIBUTES = ("name", "label", "Label", "Id", "id")  # the first that tells all nodes apart names them
@@ -77,17 +78,12 @@ def read_network(source: str, network: Network, options: ReadOptions, format: st
         if wanted is not None and plain(str(wanted)) not in map(plain, links):
             have = ", ".join(map(shown, links)) or "none"
             raise N2BError(f"the edges of {source} have no attribute {shown(str(wanted))}; they have {have}")
-    measures = Measures.choose(MemoryTable(source, list(links.values()), list(links)), options)
-    columns = {}
-    for index in measures.wanted:
+    measures = Measures(table := Table(source, list(links.values()), list(links)), options)
+    for index in measures.ratings:  # writers leave out a weight of 1
         values = list(links.values())[index]
-        absent = "" if index == measures.time else "1"  # writers leave out a weight of 1
         is_numbers = all(type(value) is float and value == value for value in values)
-        columns[index] = as_arrow(np.array(values) if is_numbers else [name_of(value) or absent for value in values])
-    listing = replace(listing, node_attributes=network.nodes)
-    return measures.apply(
-        listing, columns, lambda at: f"{source}, edge {' - '.join(shown(names[n]) for n in edges[at])}"
-    )
+        table.columns[index] = np.array(values) if is_numbers else [name_of(value) or "1" for value in values]
+    return measures.apply(replace(listing, node_attributes=network.nodes), partial(listing.where, source))
 
 
 def _sides(nodes: Attributes, edges: NDArray[np.int32]) -> NDArray[np.uint8] | None:

@@ -11,18 +11,33 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
-from n2b_edge.readers import networks
-from n2b_edge.readers.arrays import read_array
-from n2b_edge.readers.edge_list import read_table
-from n2b_edge.readers.faults import counted, printable
-from n2b_edge.readers.formats import read_file
-from n2b_edge.readers.frames import frame_table, rows_table
+from n2b_edge.readers import adjacency, arrays, documents, networks
+from n2b_edge.readers.edge_list import STYLES, read_konect, read_table, read_table_file
+from n2b_edge.readers.faults import counted, printable, shown
+from n2b_edge.readers.files import TABLES, format_of
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.listing import Listing
 from n2b_edge.readers.matrices import read_matrix
 from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.sides import settle_sides
 from n2b_edge.readers.stream import Input
+from n2b_edge.readers.table import Table, frame_table
+
+READERS = {
+    "konect": read_konect,
+    "adjlist": adjacency.read_adjacency_list,
+    "metis": adjacency.read_metis,
+    "mtx": arrays.read_matrix_market,
+    "mat": arrays.read_matlab,
+    "npz": arrays.read_npz,
+    "npy": arrays.read_npy,
+    "graphml": documents.read_graphml,
+    "gexf": documents.read_gexf,
+    "gml": documents.read_gml,
+    "pajek": documents.read_pajek,
+    "json": documents.read_node_link,
+}
+ALIASES = dict.fromkeys(("csv", "tsv", "txt", "edgelist", "edges", "ncol"), "table") | {"net": "pajek"}
 
 
 @dataclass(frozen=True)
@@ -151,6 +166,16 @@ def _is_directed(name: str, listing: Listing, options: ReadOptions) -> bool:
     return options.directed
 
 
+def read_file(source: Input, options: ReadOptions) -> Listing:
+    words = [ALIASES.get(word, word) for word in (options.format or "").lower().replace(",", " ").split()]
+    known = [*TABLES, *STYLES, *READERS]
+    if unknown := [word for word in words if word not in known]:
+        raise N2BError(f"there is no format {shown(unknown[0])}; choose from {', '.join(known)}")
+    format = next((word for word in words if word not in STYLES), None) or format_of(source, bool(words))
+    options = replace(options, format=",".join(words))
+    return read_table_file(source, options, format) if format in TABLES else READERS[format](source, options)
+
+
 def _list(source: Any, options: ReadOptions) -> tuple[str, Listing]:
     if isinstance(source, str | os.PathLike):
         file = Input(source)
@@ -166,18 +191,17 @@ def _list(source: Any, options: ReadOptions) -> tuple[str, Listing]:
     if hasattr(source, "tocoo") or isinstance(source, np.matrix):
         return "the matrix", read_matrix("the matrix", source, options, "matrix")
     if hasattr(source, "columns"):
-        bare = (
-            hasattr(source, "iloc")
-            and [*source] == [*range(len(source.columns))]
-            and source.columns.equals(source.index)
-        )
-        if bare and options.columns is None and len(source) > 2:  # numbered both ways, it says no more than an array
-            return "the DataFrame", read_array("the DataFrame", source.to_numpy(), options)
+        bare = hasattr(source, "iloc") and len(source) > 2 and source.columns.equals(source.index)
+        if bare and options.columns is None and [*source] == [*range(len(source))]:  # it says no more than an array
+            return "the DataFrame", arrays.read_array("the DataFrame", source.to_numpy(), options)
         return "the DataFrame", read_table(frame_table(source), options, "DataFrame")
     if hasattr(source, "__array__"):
-        return "the array", read_array("the array", np.asarray(source), options)
+        return "the array", arrays.read_array("the array", np.asarray(source), options)
     if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
-        return "the list", read_table(rows_table(list(source)), options, "list")
+        for at, row in enumerate(rows := list(source)):
+            if isinstance(row, str | bytes) or not hasattr(row, "__len__") or not 2 <= len(row) == len(rows[0]):
+                raise N2BError(f"the list, row {at} (counting from 0): expected two nodes, and as many fields as row 0")
+        return "the list", read_table(Table("the list", list(zip(*rows, strict=True))), options, "list")
     raise N2BError(
         f"cannot read a graph from a {type(source).__name__}; "
         "give a path, an array or a list of links, a DataFrame, or a scipy, igraph or networkx graph"

@@ -1,3 +1,6 @@
+import random
+
+import networkx as nx
 import pytest
 
 from firmware_export.errors import N2BError
@@ -25,7 +28,6 @@ def test_a_header_never_becomes_two_nodes(load, header, body):
         "Absender,Empfänger\n" + NUMBERS,
         "a,b\n" + NUMBERS,
         "0,1,2\n" + NUMBERS.replace("\n", ",0.5\n") * 3,
-        "wer,wen\nu1,u2\nu2,u3\nu3,u1\nu3,u4\nu4,u1\n",
         "wer,wen,wieviel\n" + WORDS.replace("\n", ",1.5\n"),
         "source,target\n" + WORDS.replace("dan", "target"),
         "word,other,count\n" + WORDS.replace("dan", "word").replace("\n", ",2\n"),
@@ -67,6 +69,22 @@ def test_two_words_found_nowhere_else_need_an_option(load, first):
         load(text)
     assert load(text, columns=first).graph.node_count == 4
     assert load(text, format="headerless").graph.node_count == 6
+
+
+def test_two_words_above_names_with_digits_may_be_a_link(load):
+    text = "gateway,printer\npc1,pc2\npc2,pc3\npc3,pc1\npc3,pc4\npc4,pc1\n"
+    with pytest.raises(N2BError, match="--columns gateway,printer"):
+        load(text)
+    assert load(text, columns="gateway,printer").graph.node_count == 4
+
+
+@pytest.mark.parametrize("nodes", [100, 12_000])
+@pytest.mark.parametrize("per_node", [1, 2, 8])
+@pytest.mark.parametrize("way", [1, -1])
+def test_weights_with_the_range_of_the_ids_need_no_option(load, nodes, per_node, way):
+    rng = random.Random(0)
+    pairs = sorted(edge[::way] for edge in nx.barabasi_albert_graph(nodes, per_node, seed=0).edges)
+    assert load("".join(f"{a} {b} {rng.randrange(1, nodes)}\n" for a, b in pairs)).columns == ("1", "2")
 
 
 def test_full_rows_above_a_header_are_not_dropped_as_a_title(load):

@@ -4,6 +4,7 @@ import json
 import tracemalloc
 
 import numpy as np
+import openpyxl
 import pytest
 from scipy import sparse
 
@@ -44,6 +45,20 @@ def test_a_small_file_that_claims_much_is_refused_before_the_memory_is_taken(sav
         assert tracemalloc.get_traced_memory()[1] < 64 << 20
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "Z900000"])
+def test_a_sheet_with_a_stray_cell_far_out_is_refused(tmp_path, cell):
+    book = openpyxl.Workbook()
+    for row in ("source", "target"), ("a", "b"):
+        book.active.append(row)
+    book.active[cell].number_format = "0.0"
+    book.save(path := tmp_path / "links.xlsx")
+    assert read_graph(path).edge_count == 1  # a format alone takes no room
+    book.active[cell] = "x"
+    book.save(path)
+    with pytest.raises(N2BError, match="stray cells"):
+        read_graph(path)
 
 
 def test_json_on_one_long_line_is_ordinary(load):

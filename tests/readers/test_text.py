@@ -9,7 +9,7 @@ import pytest
 
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NAME_BYTES
-from n2b_edge.readers import limits, stream, text_table
+from n2b_edge.readers import limits, stream
 from tests.readers.named import linked, links, measures
 
 TRIANGLE = linked("ann-bob", "bob-cy", "cy-ann")
@@ -213,7 +213,7 @@ def test_names_may_turn_out_to_be_text_far_into_a_file(load):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_neither_the_parser_nor_the_block_size_changes_the_result(load, monkeypatch, seed):
+def test_the_block_size_does_not_change_the_result(load, monkeypatch, seed):
     rng = random.Random(seed)
     delimiter, end = rng.choice(",;\t "), rng.choice(["\n", "\r\n", "\r"])
     odd = ['"x y"', '" x"', '"q""r"', 'in"ch', "é", "007", f'"a{delimiter}b"', " pad", "pad\xa0"]
@@ -229,8 +229,6 @@ def test_neither_the_parser_nor_the_block_size_changes_the_result(load, monkeypa
 
     whole = result()
     monkeypatch.setattr(stream, "BLOCK_BYTES", 101)
-    assert result() == whole
-    monkeypatch.setattr(text_table, "split_regular", lambda *_: None)
     assert result() == whole
 
 
