@@ -22,7 +22,7 @@ def run(
     """Show how a graph file is understood, and what is dropped or ignored."""
     from n2b_edge.readers.describe import as_text, describe
     from n2b_edge.readers.labels import load_labels
-    from n2b_edge.readers.options import ReadOptions
+    from n2b_edge.readers.listing import ReadOptions
     from n2b_edge.readers.read import load_graph
 
     loaded = load_graph(graph, ReadOptions(columns, bipartite, weight, format, directed, time, min_weight))

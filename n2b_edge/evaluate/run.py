@@ -21,7 +21,7 @@ from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.metrics.rivals import CODES_ALONE
 from n2b_edge.model import Model
 from n2b_edge.readers.labels import read_labels
-from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.listing import ReadOptions
 from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import ByGraphIndex, Trained
 from n2b_edge.training.limits import check_budget

@@ -8,10 +8,9 @@ import numpy as np
 from firmware_export.errors import N2BError
 from n2b_edge.readers.arrow import compact, from_strings
 from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.measures import with_entries
 from n2b_edge.readers.names import index_names
-from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.sides import separate
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.text import Text

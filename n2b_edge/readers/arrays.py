@@ -16,9 +16,8 @@ from firmware_export.errors import N2BError
 from n2b_edge.readers.edge_list import read_table
 from n2b_edge.readers.faults import parsing
 from n2b_edge.readers.limits import check_claim, check_size
-from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.matrices import looks_like_adjacency, read_matrix
-from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import Table
 

@@ -35,6 +35,10 @@ def joined(values: pa.Array) -> pa.Array:
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
 
 
+def chunks(values: pa.Array) -> list[pa.Array]:
+    return values.chunks if isinstance(values, pa.ChunkedArray) else [values]
+
+
 def to_numpy(values: pa.Array, dtype: DTypeLike) -> NDArray[Any]:
     """A view of an array that has this type and no nulls."""
     values = joined(values)
@@ -87,7 +91,7 @@ def as_text(values: pa.Array) -> pa.Array:
 
 def compact(values: pa.Array) -> pa.Array:
     """Text as integers if each is written just as its integer prints, since those are smaller and index far faster."""
-    if not isinstance(values, pa.StringArray) or not len(values):
+    if values.type != pa.string() or not len(values):
         return values
     offsets, data = text_buffers(values)
     lengths = np.diff(offsets)

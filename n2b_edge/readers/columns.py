@@ -12,8 +12,8 @@ from firmware_export.errors import N2BError
 from n2b_edge.readers import headings
 from n2b_edge.readers.arrow import as_text, from_numpy
 from n2b_edge.readers.faults import shown
+from n2b_edge.readers.listing import Column
 from n2b_edge.readers.measures import read_numbers
-from n2b_edge.readers.options import Column
 from n2b_edge.readers.table import DATE, EPOCH, NUMBER, WHOLE, Table, holds
 
 # Shares of two columns' distinct values that both have. Weights and times meet a few ids by chance.
@@ -84,11 +84,16 @@ def _may_hold_nodes(table: Table, index: int) -> bool:
 def _first_two_stand_out(table: Table, free: list[int]) -> bool:
     """Whether the values fit `u v`, then weights, times or remarks, and no other pair of columns."""
     worded = [index for index in free if not holds(table.values(index), NUMBER)]
-    if worded[:2] == free[:2]:  # names, unless a later column shares more with them, as in `a likes b`
-        first, second, *later = (as_text(table.column(index)[:COMPARED_ROWS]) for index in worded)
-        rivals = [max(_overlap(first, other), _overlap(second, other), CHANCE_OVERLAP) for other in later]
-        return not rivals or _overlap(first, second) >= max(rivals)
-    if worded or len(free) > 4 or not all(holds(table.values(index), WHOLE) for index in free[:2]):
+    if (free[0] in worded) != (free[1] in worded):
+        return False
+    if remarks := [index for index in worded if index > free[1]]:  # or nodes, as in `a likes b` and `time a b role`
+        first, second, *others = (as_text(table.column(index)[:COMPARED_ROWS]) for index in (*free[:2], *remarks))
+        rivals = [_overlap(end, other) for end in (first, second) for other in others]
+        if _overlap(first, second) < max(CHANCE_OVERLAP, *rivals):
+            return False
+    if free[0] in worded:
+        return True
+    if len(free) > 4 or not all(holds(table.values(index), WHOLE) for index in free[:2]):
         return False
     if table.height > MOST_RATINGS and all(len(set(table.values(index))) <= 2 for index in free[:2]):  # flags
         return False

@@ -14,7 +14,7 @@ from n2b_edge.readers.sides import components
 
 def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[str, Any]:
     graph = loaded.graph
-    sizes = np.bincount(components(graph)) if graph.node_count else np.zeros(0, int)
+    sizes = np.bincount(components(graph))
     facts: dict[str, Any] = {
         "source": loaded.source,
         "format": loaded.format,
@@ -38,7 +38,7 @@ def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[st
         "repeats": loaded.repeats,
         "zero_weights": loaded.weightless,
         "below_min_weight": loaded.too_light,
-        "skipped_rows": {kind.replace("|", ""): count for kind, count in loaded.skipped.items()},
+        "skipped_rows": {kind.replace("|", ""): count for kind, count in loaded.skipped.items() if count},
         "ignored_columns": list(loaded.ignored),
         "notes": [*loaded.notes, *filter(None, [loaded.direction_hint()])],
     }
@@ -84,13 +84,10 @@ def _lines(loaded: LoadedGraph, facts: dict[str, Any]) -> Iterator[tuple[str, st
         if facts[measure]:
             yield measure, "{:.15g} to {:.15g}".format(*facts[measure])
     yield "dropped", losses(loaded.dropped) or "nothing"
-    if loaded.skipped:
+    if any(loaded.skipped.values()):
         yield "skipped", losses(loaded.skipped)
-    unused = [printable(name) for name in facts["ignored_columns"]]
-    ignored = ["direction"] * (not facts["directed"]) + [f"column{'s' * (len(unused) > 1)} {_some(unused)}"] * bool(
-        unused
-    )
-    yield "ignored", "; ".join(ignored) or "nothing"
+    unused = [f"column{'s' * (len(loaded.ignored) > 1)} {_some([*map(printable, loaded.ignored)])}"]
+    yield "ignored", "; ".join(["direction"] * (not facts["directed"]) + unused * bool(loaded.ignored)) or "nothing"
     for note in facts["notes"]:
         yield "note", note
     if "labels" in facts:

@@ -12,15 +12,16 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
+
 from firmware_export.errors import N2BError
 from n2b_edge.readers.arrow import name_of
 from n2b_edge.readers.edge_list import read_table
 from n2b_edge.readers.faults import parsing
 from n2b_edge.readers.limits import check_claim
-from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.names import checked_names
-from n2b_edge.readers.networks import Network, by_attribute, of_igraph, read_network
-from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.networks import by_attribute, network, of_igraph, read_network
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import Table
 
@@ -46,11 +47,11 @@ def read_graphml(source: Input, options: ReadOptions) -> Listing:
     graph = _parse_with_igraph(source.name, data, "GraphML")
     if graph.vcount():  # it leaves each & of an id escaped
         graph.vs["id"] = [name.replace("&#38;", "&") for name in graph.vs["id"]]
-    network = replace(of_igraph(graph), directed=directed)
+    listing = replace(of_igraph(graph, "GraphML"), directed=directed)
     if mixed:
         own = [re.search(rb"\sdirected=.(\w)", tag) for tag in re.findall(rb"<(?:\w+:)?edge\s[^>]*", data)]
-        network = _mixed(network, [found[1] in b"f0" if found else not network.directed for found in own])
-    return read_network(source.name, network, options, "GraphML")
+        listing = _mixed(listing, [found[1] in b"f0" if found else not directed for found in own])
+    return read_network(source.name, listing, options)
 
 
 def _for_nodes_and_edges(key: re.Match[bytes]) -> bytes:
@@ -66,9 +67,9 @@ def _xml(source: Input) -> bytes:
     return data
 
 
-def _mixed(network: Network, two_way: list[bool]) -> Network:
+def _mixed(listing: Listing, two_way: list[bool]) -> Listing:
     """Directed if any edge is."""
-    return replace(network, directed=not all(two_way), two_way=two_way)
+    return replace(listing, directed=not all(two_way), two_way=np.array(two_way, bool))
 
 
 def read_gml(source: Input, options: ReadOptions) -> Listing:
@@ -89,7 +90,7 @@ def read_gml(source: Input, options: ReadOptions) -> Listing:
     graph, texts = _parse_with_igraph(source.name, text.encode(), "GML"), list(ids)
     if "id" in graph.vs.attributes():
         graph.vs["id"] = [name_of(number) and html.unescape(texts[int(number)]) for number in graph.vs["id"]]
-    return read_network(source.name, of_igraph(graph), options, "GML")
+    return read_network(source.name, of_igraph(graph, "GML"), options)
 
 
 def read_pajek(source: Input, options: ReadOptions) -> Listing:
@@ -109,12 +110,12 @@ def read_pajek(source: Input, options: ReadOptions) -> Listing:
     ]
     parts = [vertices + kind for kind in kinds if re.search(rb"(?m)^[ \t]*\d", kind)] or [vertices]
     graphs = [_parse_with_igraph(source.name, part, "Pajek") for part in parts]
-    network = of_igraph(graphs[0], first=1)
+    listing = replace(of_igraph(graphs[0], "Pajek"), names=range(1, graphs[0].vcount() + 1))
     if len(graphs) > 1:
         links = by_attribute([edge.attributes() for graph in graphs for edge in graph.es])
-        network = replace(network, pairs=[*network.pairs, *graphs[1].get_edgelist()], links=links)
-        network = _mixed(network, [True] * graphs[0].ecount() + [False] * graphs[1].ecount())
-    return read_network(source.name, network, options, "Pajek")
+        listing = replace(listing, edges=np.r_[listing.edges, of_igraph(graphs[1]).edges], link_attributes=links)
+        listing = _mixed(listing, [True] * graphs[0].ecount() + [False] * graphs[1].ecount())
+    return read_network(source.name, listing, options)
 
 
 def _parse_with_igraph(source: str, data: bytes, format: str) -> Any:
@@ -148,7 +149,7 @@ def read_gexf(source: Input, options: ReadOptions) -> Listing:
         pairs = [(index[first], index[second]) for first, second in ends]
     default = graph.get("defaultedgetype", "undirected")
     two_way = [(kind or default) != "directed" for kind in links.pop("type", [None] * len(pairs))]
-    return read_network(source.name, _mixed(Network(ids, pairs, nodes, links, None), two_way), options, "GEXF")
+    return read_network(source.name, _mixed(network("GEXF", ids, pairs, nodes, links, None), two_way), options)
 
 
 def _values(element: ElementTree.Element) -> list[ElementTree.Element]:
@@ -173,6 +174,5 @@ def read_node_link(source: Input, options: ReadOptions) -> Listing:
         keys = positions if numbers and worded else nodes.get("id") or nodes["name"]
         index = {name: position for position, name in enumerate(checked_names(source.name, keys))}
         pairs = [(index[name_of(first)], index[name_of(second)]) for first, second in ends]
-    links = {key: values for key, values in links.items() if key not in ("source", "target")}
     directed = document["directed"] if isinstance(document.get("directed"), bool) else None
-    return read_network(source.name, Network(positions, pairs, nodes, links, directed), options, "node-link JSON")
+    return read_network(source.name, network("node-link JSON", positions, pairs, nodes, links, directed), options)

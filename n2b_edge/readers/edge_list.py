@@ -14,15 +14,14 @@ from n2b_edge.readers.arrow import from_strings
 from n2b_edge.readers.columns import node_columns, parse_columns
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.files import TABLES, open_table
-from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.matrices import is_grid, read_grid
 from n2b_edge.readers.measures import Measures
 from n2b_edge.readers.names import index_names
-from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.sides import separate
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import NUMBER, Table, holds, is_word
-from n2b_edge.readers.text import BLANKS, SEPARATORS, Text, comment_or_row
+from n2b_edge.readers.text import BLANKS, SEPARATORS, Text
 
 STYLES = ("headerless", "comments", "matrix", *SEPARATORS)  # words of --format that say how to read a table
 NO_LINKS = "has no links; each row should name two nodes"
@@ -66,8 +65,9 @@ def read_table(table: Table, options: ReadOptions, format: str) -> Listing:
     ends = node_columns(table, parse_columns(options.columns), taken)
     measures = Measures(table, options, ends)
     table.load([*ends, *measures.wanted])
-    table.skip(dict.fromkeys(ends, ""), "row| with no nodes")  # as where an export lists nodes and links together
-    table.require_pairs(NO_LINKS)
+    if table.skip(dict.fromkeys(ends, ""), "row| with no nodes"):  # as where an export lists nodes and links together
+        table.require_pairs(NO_LINKS)
+        table.load(ends)
     names, indices, notes = index_names(table.name, [table.column(index) for index in ends], table.where)
     titles = table.title(ends[0]), table.title(ends[1])
     listing = Listing(format, names, indices.reshape(2, -1).T, columns=titles, skipped=table.skipped, notes=notes)
@@ -96,14 +96,10 @@ def _with_attributes(table: Table, options: ReadOptions) -> Table:
 
 
 def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions) -> None:
-    """Stop at a row that may be no link: a comment or, first or last, a header, units, counts or a total."""
+    """Stop at a first or last row that may be no link: a header, units, counts or a total."""
     edges, names = listing.edges, listing.names
     top = [list(row) for row in zip(table.values(0), table.values(1), strict=True)]
-    cells = {cell for row in top for cell in row}
-    marked = [row for row, pair in enumerate(top) if pair[0].startswith(("#", "%"))]
-    if marked and all(top[row][0][1:] in cells for row in marked):  # commented out, since there are no other hashtags
-        raise comment_or_row(table.where(marked[0]), ",".join(top[marked[0]]))
-    if table.header and not options.columns and {*table.header} <= cells:
+    if table.header and not options.columns and {*table.header} <= {*chain(*top)}:
         remedy = f"pass --columns {shlex.quote(','.join(table.header))} for a header, or --format headerless for a link"
         raise N2BError(f"{table.name}: cannot tell whether the first row is a header or a link\n{remedy}")
     if re.fullmatch(r"\([^()]*|\[[^][]*", names[edges[0, 0]]) and names[edges[0, 1]].endswith((")", "]")):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import permutations
 
-from n2b_edge.readers.options import Column
+from n2b_edge.readers.listing import Column
 from n2b_edge.readers.table import NUMBER, WHOLE, holds, is_word, plain
 
 Knows = Callable[[str], bool]  # whether a node has this name

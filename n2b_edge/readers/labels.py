@@ -11,12 +11,12 @@ from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_CLASSES, MAX_NAME_BYTES
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.readers import headings
-from n2b_edge.readers.arrow import as_text, name_of
+from n2b_edge.readers.arrow import as_text
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.files import TABLES, format_of, open_table
 from n2b_edge.readers.headings import Knows
+from n2b_edge.readers.listing import ReadOptions
 from n2b_edge.readers.names import spelling
-from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.queries import name_column
 from n2b_edge.readers.read import read_file
 from n2b_edge.readers.stream import Input
@@ -31,14 +31,6 @@ class LoadedLabels:
     strangers: int = 0  # names that are not in the graph
 
 
-@dataclass(frozen=True)
-class _Rows:
-    source: str
-    pairs: Sequence[tuple[str, str]]  # a name and one of its classes
-    column: str | None = None
-    heading: str = ""  # of the names
-
-
 def read_labels(source: Any, graph: Graph, column: str | None = None) -> Labels:
     return load_labels(source, graph, column).labels
 
@@ -48,29 +40,32 @@ def load_labels(source: Any, graph: Graph, column: str | None = None) -> LoadedL
     if isinstance(source, Labels):
         return LoadedLabels(source)
     known = set(map(spelling, graph.names))
-    rows = _read(source, lambda name: spelling(name) in known, column)
-    pairs = [(spelling(name), spelling(label)) for name, label in rows.pairs if label]
-    index = _index(graph, {name for name, _ in pairs}, rows)
+    table = _read(source, lambda name: spelling(name) in known, column)
+    cells = zip(*(map(spelling, as_text(table.column(at)).to_pylist()) for at in (0, 1)), strict=True)
+    pairs = [(name, label) for name, label in cells if label]
+    index = _index(graph, {name for name, _ in pairs}, table)
     found = [(index[name], label) for name, label in pairs if name in index]
     if not found:
         theirs = f"it has {shown(pairs[0][0])}, and the graph {shown(graph.names[0])}" if pairs else "it has no classes"
-        raise N2BError(f"{rows.source} gives no node of the graph a class: {theirs}")
+        raise N2BError(f"{table.name} gives no node of the graph a class: {theirs}")
     classes = sorted({label for _, label in found}, key=lambda text: (len(text) if text.isdecimal() else np.inf, text))
     if len(classes) > MAX_CLASSES:
         fault = f"has {len(classes):,} classes, and the limit is {MAX_CLASSES:,}"
-        raise N2BError(f"{rows.source} {fault}; choose another column with --label-column")
+        raise N2BError(f"{table.name} {fault}; choose another column with --label-column")
     for label in classes:
         if len(label.encode()) > MAX_NAME_BYTES or "\0" in label:
-            raise N2BError(f"{rows.source}: the class {shown(label)} has a NUL or is over {MAX_NAME_BYTES:,} bytes")
+            raise N2BError(f"{table.name}: the class {shown(label)} has a NUL or is over {MAX_NAME_BYTES:,} bytes")
     position = {label: at for at, label in enumerate(classes)}
     nodes, row = np.unique([node for node, _ in found], return_inverse=True)
     membership = np.zeros((len(nodes), len(classes)), bool)
     membership[row, [position[label] for _, label in found]] = True
     strangers = len({name for name, _ in pairs if name not in index})
-    return LoadedLabels(Labels(classes, nodes.astype(np.int32), membership), rows.column, strangers)
+    return LoadedLabels(
+        Labels(classes, nodes.astype(np.int32), membership), table.title(1) if table.header else None, strangers
+    )
 
 
-def _index(graph: Graph, names: set[str], rows: _Rows) -> dict[str, int]:
+def _index(graph: Graph, names: set[str], table: Table) -> dict[str, int]:
     """Each name's node. Where both sides of a bipartite graph have some of the names, the table is about one side."""
     sides: tuple[dict[str, int], dict[str, int]] = {}, {}
     for node, name in enumerate(graph.names):
@@ -78,44 +73,41 @@ def _index(graph: Graph, names: set[str], rows: _Rows) -> dict[str, int]:
     first, second = (names & side.keys() for side in sides)
     if not first & second:
         return sides[0] | sides[1]
-    if rows.heading.lower() in ("source", "target"):
-        return sides[rows.heading.lower() == "target"]
+    if (heading := table.title(0).lower()) in ("source", "target"):
+        return sides[heading == "target"]
     complete = [side for side in sides if names == side.keys()] or [side for side in sides if names <= side.keys()]
     if len(complete) == 1:
         return complete[0]
     raise N2BError(
-        f"{rows.source}: both sides of the graph have a node {shown(min(first & second))}\n"
+        f"{table.name}: both sides of the graph have a node {shown(min(first & second))}\n"
         "head its column of names `source` if they are from the graph's first column, or `target` if from the second"
     )
 
 
-def _read(source: Any, knows: Knows, column: str | None) -> _Rows:
+def _read(source: Any, knows: Knows, column: str | None) -> Table:
+    """Two columns: a name, and one of its classes."""
     if isinstance(source, str | os.PathLike):
         return _read_file(Input(source), knows, column)
     if hasattr(source, "columns"):
         numbered = hasattr(source, "iloc") and source.shape[1] == 1 and source.index.dtype.kind in "iu"
         return _read_table(frame_table(source.reset_index() if numbered else source), knows, column)
     if hasattr(source, "items"):
-        items = source.dropna().items() if hasattr(source, "dropna") else source.items()
-        return _Rows("the labels", _spread(items))
+        return _spread("the labels", (source.dropna() if hasattr(source, "dropna") else source).items())
     if isinstance(source, Iterable) and (rows := list(source)):
         if all(np.ndim(row) == 0 for row in rows):  # a class for each of the nodes 0, 1, 2...
-            return _Rows("the labels", _spread(enumerate(rows)))
+            return _spread("the labels", enumerate(rows))
         if all(np.ndim(row) == 1 and len(row) == 2 for row in rows):
-            return _Rows("the labels", _spread(rows))
+            return _spread("the labels", rows)
     raise N2BError("labels should be a path, a DataFrame, rows of node and class, or a mapping from node to class")
 
 
-def _spread(items: Iterable[Any]) -> list[tuple[str, str]]:
+def _spread(source: str, items: Iterable[Any], header: Sequence[str] = ()) -> Table:
     several = list | tuple | set | frozenset | np.ndarray
-    return [
-        (name_of(name), name_of(label))
-        for name, labels in items
-        for label in (labels if isinstance(labels, several) else [labels])
-    ]
+    rows = [(name, label) for name, labels in items for label in (labels if isinstance(labels, several) else [labels])]
+    return Table(source, list(zip(*rows, strict=True)) or [[], []], header)
 
 
-def _read_file(file: Input, knows: Knows, column: str | None) -> _Rows:
+def _read_file(file: Input, knows: Knows, column: str | None) -> Table:
     format = format_of(file, is_table=True)
     if format not in TABLES and format != "konect":
         listing = read_file(file, ReadOptions(format=format, min_weight=-np.inf))
@@ -123,7 +115,7 @@ def _read_file(file: Input, knows: Knows, column: str | None) -> _Rows:
             raise N2BError(f"{file.name} gives its nodes no classes; give a table of nodes and classes")
         table = Table(file.name, [listing.names, *found.values()], ["", *found])
         index = table.find(column) if column else _class_column(table, 0)
-        return _Rows(file.name, _spread(zip(listing.names, table.columns[index], strict=True)), table.title(index))
+        return _spread(file.name, zip(listing.names, table.columns[index], strict=True), ["", table.title(index)])
 
     def is_header(first: list[str], body: list[list[str]]) -> bool:
         strange = not any(map(knows, first[:64])) and all(map(is_word, filter(None, first)))
@@ -134,19 +126,18 @@ def _read_file(file: Input, knows: Knows, column: str | None) -> _Rows:
     classes = [cells[1:] for cells in text.top.values()]
     numbers = not column and all(label.isdecimal() for labels in classes for label in labels)
     if numbers and text.separator == BLANKS and len(set(map(len, classes))) > 1:  # node class class...
-        return _Rows(file.name, _spread((cells[0], cells[1:]) for _, cells in text.rows()))
+        return _spread(file.name, ((cells[0], cells[1:]) for _, cells in text.rows()))
     return _read_table(text.table(is_header, [column] if column else []), knows, column)
 
 
-def _read_table(table: Table, knows: Knows, column: str | None) -> _Rows:
+def _read_table(table: Table, knows: Knows, column: str | None) -> Table:
     table.require_pairs("should have a node and its class in each row")
     names = name_column(table, knows) if table.width > 2 or not table.header or table.header[0] else 0
     classes = table.find(column) if column else _class_column(table, names)
     if classes == names:
         raise table.doubt(f"column {table.title(names)} of {table.name} names the nodes, not classes")
     table.load([names, classes])
-    pairs = zip(*(as_text(table.column(index)).to_pylist() for index in (names, classes)), strict=True)
-    return _Rows(table.name, list(pairs), table.title(classes), table.title(names))
+    return Table(table.name, [table.column(names), table.column(classes)], [table.title(names), table.title(classes)])
 
 
 def _class_column(table: Table, names: int) -> int:

@@ -1,4 +1,4 @@
-"""What each reader hands back."""
+"""What each reader is asked, and what it hands back."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from firmware_export.errors import N2BError
 from n2b_edge.readers.faults import shown
+
+Column = str | int  # a heading, or a number from 1
+Attributes = Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The reading options of `train`, `evaluate` and `inspect`. None leaves the choice to the source."""
+
+    columns: str | Sequence[Column] | None = None
+    bipartite: bool | None = None
+    weight: Column | None = None
+    format: str | None = None
+    directed: bool | None = None
+    time: Column | None = None
+    min_weight: float | None = None
+
+    def refuse(self, source: str, kind: str, *options: str) -> None:
+        """Stop at an option that this kind of source cannot honour."""
+        for option in options:
+            if getattr(self, option) is not None:
+                raise N2BError(f"{source} is {kind}, where --{option.replace('_', '-')} has no meaning; leave it out")
 
 
 @dataclass(frozen=True)
@@ -16,7 +39,7 @@ class Listing:
     """A graph as its source lists it, with loops and repeats."""
 
     format: str
-    names: Sequence[str]
+    names: Sequence[Any]  # text, once they have been checked
     edges: NDArray[np.integer]  # rows of two indices into `names`
     weights: NDArray[np.float64] | None = None
     times: NDArray[np.float64] | None = None
@@ -28,7 +51,8 @@ class Listing:
     skipped: Counter[str] = field(default_factory=Counter)  # lines that list no link, by kind
     too_light: int = 0  # rows that --min-weight left out
     notes: Sequence[str] = ()
-    node_attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    node_attributes: Attributes = field(default_factory=dict)
+    link_attributes: Attributes = field(default_factory=dict)
 
     def rows(self, chosen: NDArray[Any]) -> "Listing":
         lined_up = {name: getattr(self, name) for name in ("edges", "weights", "times", "two_way")}

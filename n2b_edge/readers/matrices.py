@@ -9,10 +9,9 @@ from firmware_export.errors import N2BError
 from n2b_edge.readers.arrow import as_text
 from n2b_edge.readers.columns import unclear
 from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.measures import read_numbers, with_entries
 from n2b_edge.readers.names import checked_names
-from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.table import NUMBER, Table, holds
 
 

@@ -17,8 +17,7 @@ from firmware_export.errors import N2BError
 from n2b_edge.readers import headings
 from n2b_edge.readers.arrow import name_of, to_numpy
 from n2b_edge.readers.faults import printable, shown
-from n2b_edge.readers.listing import Listing
-from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.table import EPOCH, NUMBER, Table, holds
 
 MAX_WEIGHT = 1e28  # so that any number of repeats adds up within float32

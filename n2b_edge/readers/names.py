@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NAME_BYTES
-from n2b_edge.readers.arrow import as_text, from_numpy, from_strings, name_of, text_buffers, to_numpy
+from n2b_edge.readers.arrow import as_text, chunks, from_numpy, from_strings, name_of, text_buffers, to_numpy
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.limits import check_size
 
@@ -63,8 +63,7 @@ def index_names(source: str, columns: list[pa.Array], where: Where) -> tuple[lis
         distinct, indices = _index_integers(columns)
         check_size(source, nodes=len(distinct))
         return from_numpy(distinct).cast(pa.large_string()).to_pylist(), indices, []
-    chunks = [chunk for values in map(as_text, columns) for chunk in getattr(values, "chunks", [values])]
-    encoded = pa.chunked_array(chunks).dictionary_encode()
+    encoded = pa.chunked_array([chunk for values in columns for chunk in chunks(as_text(values))]).dictionary_encode()
     dictionary = encoded.chunks[-1].dictionary  # the chunks share it
     check_size(source, nodes=len(dictionary))
     indices = np.concatenate([to_numpy(chunk.indices, np.int32) for chunk in encoded.chunks])
@@ -99,8 +98,7 @@ def _without_points(names: pa.Array) -> pa.Array:
 
 
 def _index_integers(columns: list[pa.Array]) -> tuple[NDArray[np.integer], NDArray[np.int32]]:
-    chunks = [chunk for values in columns for chunk in getattr(values, "chunks", [values])]
-    values = np.concatenate([to_numpy(chunk, f"int{chunk.type.bit_width}") for chunk in chunks])
+    values = np.concatenate([to_numpy(part, f"int{part.type.bit_width}") for each in columns for part in chunks(each)])
     if values.min() >= 0 and values.max() < 4 * len(values):
         present = np.zeros(int(values.max()) + 1, bool)
         present[values] = True

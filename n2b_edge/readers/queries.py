@@ -19,8 +19,8 @@ from n2b_edge.readers.columns import node_columns, parse_columns
 from n2b_edge.readers.faults import counted, shown
 from n2b_edge.readers.files import TABLES, format_of, open_table
 from n2b_edge.readers.headings import Knows
+from n2b_edge.readers.listing import Column
 from n2b_edge.readers.names import check_names, spelling
-from n2b_edge.readers.options import Column
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import NUMBER, Table, holds
 from n2b_edge.readers.text import WHOLE_LINE, HeaderRule

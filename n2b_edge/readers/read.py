@@ -1,13 +1,12 @@
 """Any source of a graph as one Graph, with a record of what was understood."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
@@ -16,9 +15,8 @@ from n2b_edge.readers.edge_list import STYLES, read_konect, read_table, read_tab
 from n2b_edge.readers.faults import counted, printable, shown
 from n2b_edge.readers.files import TABLES, format_of
 from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.matrices import read_matrix
-from n2b_edge.readers.options import ReadOptions
 from n2b_edge.readers.sides import settle_sides
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import Table, frame_table
@@ -40,31 +38,27 @@ READERS = {
 ALIASES = dict.fromkeys(("csv", "tsv", "txt", "edgelist", "edges", "ncol"), "table") | {"net": "pajek"}
 
 
-@dataclass(frozen=True)
-class LoadedGraph:
-    """`listed` is the graph's links plus `loops`, `repeats`, `weightless` and `too_light`."""
+@dataclass(frozen=True, kw_only=True)
+class LoadedGraph(Listing):
+    """A listing, with the graph that was made from it and the counts of what that left out."""
 
     graph: Graph
     source: str
-    format: str
-    listed: int
+    bipartite: str | None  # the reason
     loops: int = 0
     repeats: int = 0
     weightless: int = 0  # rows with a weight of 0
-    too_light: int = 0  # rows below --min-weight
-    skipped: Mapping[str, int] = field(default_factory=dict)  # lines that list no link, by kind
-    columns: tuple[str, str] | None = None
-    ignored: Sequence[str] = ()
-    bipartite: str | None = None  # the reason
-    notes: Sequence[str] = ()
-    ordered: NDArray[np.integer] | None = None  # the rows, where they may have a direction that nobody has settled
+
+    @property
+    def listed(self) -> int:
+        return self.graph.link_count + sum(self.dropped.values())
 
     @cached_property
     def arcs(self) -> int:
         """The distinct ordered pairs that were listed, without loops."""
-        if self.ordered is None or not self.repeats:
+        if self.directed is not None or not self.repeats:
             return self.graph.link_count
-        rows = self.ordered[self.ordered[:, 0] != self.ordered[:, 1]]
+        rows = self.edges[self.edges[:, 0] != self.edges[:, 1]]
         keys = np.sort(rows[:, 0].astype(np.int64) << 32 | rows[:, 1])
         return int(np.count_nonzero(np.diff(keys))) + 1
 
@@ -75,7 +69,7 @@ class LoadedGraph:
 
     def direction_hint(self) -> str | None:
         edges = self.graph.edge_count
-        if self.ordered is None or not edges < self.arcs < 2 * edges:
+        if self.directed is not None or not edges < self.arcs < 2 * edges:
             return None
         ways = f"{counted(self.arcs - edges, 'pair')} listed both ways and {2 * edges - self.arcs:,} one way"
         return f"{ways}, so pass --directed if direction matters"
@@ -118,14 +112,15 @@ def load_graph(source: Any, options: ReadOptions | None = None, /, **keywords: A
         if options.directed not in (None, source.directed) or options.min_weight is not None:
             raise N2BError("this graph has been read already; give directed and min_weight to read_graph")
         reason = None if source.sides is None else "the source says so"
-        return LoadedGraph(source, "the graph", "Graph", source.link_count, bipartite=reason)
+        return LoadedGraph("Graph", [], np.zeros((0, 2), int), graph=source, source="the graph", bipartite=reason)
     name, listing = _list(source, options)
     if listing.too_light and not len(listing.edges):
         raise N2BError(f"no row of {name} has a weight of {options.min_weight:g} or more; lower --min-weight")
     directed = _is_directed(name, listing, options)
     listing, reason = settle_sides(name, listing, False if directed else options.bipartite)
     check_size(name, nodes=len(listing.names))
-    unsettled = options.directed is None and listing.directed is None and listing.sides is None
+    if options.directed is not None or listing.sides is not None:  # else it may be left open, for `direction_hint`
+        listing = replace(listing, directed=directed)
     if directed and listing.two_way is not None:
         rows = len(listing.edges)
         returned = np.flatnonzero(listing.two_way & (listing.edges[:, 0] != listing.edges[:, 1]))
@@ -138,21 +133,9 @@ def load_graph(source: Any, options: ReadOptions | None = None, /, **keywords: A
     edges = listing.edges
     graph = Graph.from_edges(listing.names, edges, listing.weights, listing.times, listing.sides, directed=directed)
     loops = int(np.count_nonzero(edges[:, 0] == edges[:, 1]))
+    repeats, weightless = len(edges) - loops - graph.link_count, listed - len(edges)
     return LoadedGraph(
-        graph,
-        name,
-        listing.format,
-        listed=listed + listing.too_light,
-        loops=loops,
-        repeats=len(edges) - loops - graph.link_count,
-        weightless=listed - len(edges),
-        too_light=listing.too_light,
-        skipped=listing.skipped,
-        columns=listing.columns,
-        ignored=listing.ignored,
-        bipartite=reason,
-        notes=listing.notes,
-        ordered=edges if unsettled else None,
+        **vars(listing), graph=graph, source=name, bipartite=reason, loops=loops, repeats=repeats, weightless=weightless
     )
 
 
@@ -182,12 +165,11 @@ def _list(source: Any, options: ReadOptions) -> tuple[str, Listing]:
         return file.name, read_file(file, options)
     # Known by their methods, so that no library is imported only to rule it out.
     if hasattr(source, "get_edgelist"):
-        network = networks.of_igraph(source)
-        network = replace(network, ids=network.nodes.get("name", network.ids))
-        return "the graph", networks.read_network("the graph", network, options, "igraph graph", renamed=False)
+        listing = networks.of_igraph(source)
+        listing = replace(listing, names=listing.node_attributes.get("name", listing.names))
+        return "the graph", networks.read_network("the graph", listing, options, name_keys=())
     if hasattr(source, "is_multigraph"):
-        network = networks.of_networkx(source)
-        return "the graph", networks.read_network("the graph", network, options, "networkx graph", renamed=False)
+        return "the graph", networks.read_network("the graph", networks.of_networkx(source), options, name_keys=())
     if hasattr(source, "tocoo") or isinstance(source, np.matrix):
         return "the matrix", read_matrix("the matrix", source, options, "matrix")
     if hasattr(source, "columns"):

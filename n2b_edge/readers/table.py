@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import as_arrow, as_text, compact, from_strings, name_of, to_numpy
+from n2b_edge.readers.arrow import as_arrow, as_text, chunks, compact, from_strings, name_of, to_numpy
 from n2b_edge.readers.faults import printable, shown
 from n2b_edge.readers.limits import check_size
-from n2b_edge.readers.options import Column
+from n2b_edge.readers.listing import Column
 
 SAMPLE_ROWS = 1000
 WHOLE = re.compile(r"[-+]?\d+(\.0+)?|-?\d\.\d*0{6}e\+\d\d")  # the last as numpy's savetxt writes them
@@ -64,15 +64,15 @@ class Table:
 
     def load(self, wanted: Iterable[int]) -> None:
         """Read these columns to their end, and only these."""
-        chunks = {index: [compact(self.column(index))] for index in wanted}
+        parts = {index: [*map(compact, chunks(self.column(index)))] for index in wanted}
         for part in self.rest:
-            for index, found in chunks.items():
-                found.append(compact(part.column(index)))
+            for index, found in parts.items():
+                found += [compact(part.column(index))] * bool(part.height)
             self.lines += part.lines
             self.skipped += part.skipped
             self.height += part.height
             check_size(self.name, edges=self.height)
-        for index, found in chunks.items():
+        for index, found in parts.items():
             self.columns[index] = _chained(found)
 
     def skip(self, cells: Mapping[int, str], kind: str) -> list[int]:
@@ -85,7 +85,9 @@ class Table:
             found = same if found is None else pc.and_(found, same)
             if not pc.any(found).as_py():
                 return []
-        gone, kept = to_numpy(found.cast(pa.uint8()), bool), pc.invert(found)  # type: ignore[union-attr]
+        if found is None:
+            return []
+        gone, kept = to_numpy(found.cast(pa.uint8()), bool), pc.invert(found)
         lines = np.fromiter(chain(*self.lines), int)
         for index in (index for index, values in enumerate(self.columns) if len(values) == self.height):
             self.columns[index] = self.column(index).filter(kept)
@@ -130,11 +132,10 @@ class Table:
         return N2BError("\n".join(lines + [f"      and {self.width - 20:,} more columns"] * (self.width > 20)))
 
 
-def _chained(chunks: list[Any]) -> pa.Array:
-    if len({chunk.type for chunk in chunks}) > 1:
-        kind = pa.string() if any(chunk.type == pa.string() for chunk in chunks) else pa.int64()
-        chunks = [chunk.cast(kind) for chunk in chunks]
-    return chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks)
+def _chained(parts: list[pa.Array]) -> pa.ChunkedArray:
+    if len(kinds := {part.type for part in parts}) > 1:
+        parts = [part.cast(pa.string() if pa.string() in kinds else pa.int64()) for part in parts]
+    return pa.chunked_array(parts)
 
 
 def frame_table(frame: Any, name: str = "the DataFrame") -> Table:

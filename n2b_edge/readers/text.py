@@ -17,7 +17,7 @@ from firmware_export.errors import N2BError
 from n2b_edge.readers.arrow import from_buffers, from_numpy, from_strings
 from n2b_edge.readers.faults import counted, shown
 from n2b_edge.readers.headings import names_columns
-from n2b_edge.readers.options import Column
+from n2b_edge.readers.listing import Column
 from n2b_edge.readers.stream import Block, Input
 from n2b_edge.readers.table import NUMBER, SAMPLE_ROWS, Table, holds, is_word
 
@@ -35,9 +35,9 @@ class Text:
 
     def __init__(self, source: Input, separator: str | None = None, comments: bool = False) -> None:
         self.name, self._blocks, self._comments = source.name, source.blocks(), comments
-        self._first, lines = Block(range(1, 1), b""), list[str]()
+        lines, self._first = list[str](), Block(range(1, 1), b"")
         while not lines and (block := next(self._blocks, None)):
-            self._first = Block(range(1, block.lines.stop), self._first.data + block.data)
+            self._first = block
             texts = (found[0].decode() for found in re.finditer(rb"[^\n]+", block.data))
             lines = list(islice((text for text in texts if text.strip() and not re.match(COMMENT, text)), 200))
         unmarked = [line for line in lines if not re.match(MARKED, line)]
@@ -62,13 +62,16 @@ class Text:
         if not top:
             return Table(self.name, [])
         header, start = _find_header(self.name, top, width, is_header, named) if is_header else ([], min(top))
-        *above, below = self._first.data.split(b"\n", start - 1)
+        *above, below = self._first.data.split(b"\n", start - self._first.lines.start)
         if above and not header:  # a comment may name the columns
             cells = self._cells(self._unpadded(above[-1].lstrip(b"#% \t").replace(b'"', b"")).decode())
             header = cells if len(cells) == width and names_columns(cells, named) else []
         self._header, self._width, self._uneven = header, len(header) or width, uneven
-        self._wordy = is_word(next((cells[0] for line, cells in top.items() if line >= start), ""))
+        names = [cell for line, cells in top.items() if line >= start for cell in cells[:2]]
+        self._names, self._wordy = set(names), any(map(is_word, names[:1]))
+        self._hashtags = any(re.match(MARKED, name) and name[1:] not in self._names for name in self._names)
         table = self._parse(Block(range(start, self._first.lines.stop), below))
+        table.skipped["comment"] += self._first.lines.start - 1
         for text in map(bytes.decode, above[: -1 if header else None]):
             kind = "comment" if re.match(f"{COMMENT}|{MARKED}", text) else "title row"
             table.skipped[kind if re.search(r"[^\s,;|]", text) else "blank row"] += 1
@@ -105,8 +108,11 @@ class Text:
             texts = block.data.decode().split("\n")
             comments = sum(self._is_comment(texts[line - block.lines.start], line) for line in blank)
             table.skipped.update({"blank row": -comments, "comment": comments})
-        if self._header:
-            table.skip(dict(enumerate(self._header)), "repeated header")
+        if not self._hashtags and (b"#" in data or b"%" in data):  # `#ann`, where ann is a node, may be commented out
+            for found in re.finditer(r"\n([#%].*)", text := "\n" + data.decode()):
+                if len(cells := found[1][1:].split(self._mark)) == self._width and cells[0] in self._names:
+                    raise self._comment_or_row(found[1], block.lines[text.count("\n", 0, found.start())])
+        table.skip(dict(enumerate(self._header)), "repeated header")
         return table
 
     def _fitted(self, text: str, line: int) -> list[str]:
@@ -114,7 +120,7 @@ class Text:
         cells, blank = self._cells(text), [""] * self._width
         lacks = len(cells) < self._width and (not self._header or any(self._header[len(cells) :]))
         adds = any(cells[self._width :])
-        if not any(cells) or ((lacks or adds) and re.match(MARKED, text) and not (self._uneven and self._wordy)):
+        if not any(cells) or ((lacks or adds) and re.match(MARKED, text) and not (self._uneven and self._hashtags)):
             return blank
         if len(cells) > 1 and (not (adds and self._header) if self._uneven else not (lacks or adds)):
             return (cells + blank)[: self._width]
@@ -128,8 +134,12 @@ class Text:
         """Of a line that gave no row. One that would fit a table of names stops the reading."""
         fits = self.separator != BLANKS and text.count(self.separator) + 1 == self._width > 1
         if fits and self._wordy and re.match(MARKED, text) and not self._comments:
-            raise comment_or_row(f"{self.name}, line {line}", text)
+            raise self._comment_or_row(text, line)
         return bool(re.match(f"{COMMENT}|{MARKED}", text))
+
+    def _comment_or_row(self, text: str, line: int) -> N2BError:
+        remedy = "put a name in quotes; for comments in a graph, pass --format comments"
+        return N2BError(f"{self.name}, line {line}: cannot tell whether {shown(text)} is a comment or a row\n{remedy}")
 
     def _cells(self, text: str) -> list[str]:
         return next(self._split(text.encode(), 0), (0, []))[1]
@@ -201,11 +211,6 @@ def _may_be_padded(data: bytes, mark: str) -> bool:
     codes = np.frombuffer(data, np.uint8)
     gaps = (codes <= ord(" ")) | (codes == ord(mark))
     return bool(gaps[0] or (gaps[1:] & gaps[:-1]).any()) or (not data.isascii() and "\xa0".encode() in data)
-
-
-def comment_or_row(place: str, text: str) -> N2BError:
-    remedy = "put a name in quotes; for comments in a graph, pass --format comments"
-    return N2BError(f"{place}: cannot tell whether {shown(text)} is a comment or a row\n{remedy}")
 
 
 def _has_match(data: bytes, pattern: str) -> bool:

@@ -21,7 +21,7 @@ from n2b_edge.embed.methods import METHODS, check_settings
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.model import Model
 from n2b_edge.readers.labels import load_labels
-from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.listing import ReadOptions
 from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
 from n2b_edge.training.changes import check_loss, is_timed, journal_changes, known_graph, with_changes

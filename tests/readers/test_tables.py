@@ -5,7 +5,7 @@ import pytest
 
 from firmware_export.errors import N2BError
 from n2b_edge.readers.labels import read_labels
-from n2b_edge.readers.options import ReadOptions
+from n2b_edge.readers.listing import ReadOptions
 from n2b_edge.readers.queries import read_pairs
 from n2b_edge.readers.read import read_graph
 from tests.readers.named import linked, links, measures

@@ -24,6 +24,7 @@ SAVED_AS = {
     "aligned": "  ann   bob \nbob\t cy\n\tcy ann\n",
     "tabs and spaces": "ann\tbob\nbob cy\ncy\tann\n",
     "two tabs": "ann\t\tbob\nbob\t\tcy\ncy\t\tann\n",
+    "remarks": "ann,bob,old\nbob,cy,new\ncy,ann,old\n",
     "arrows": "ann -> bob\nbob -> cy\ncy -> ann\n",
     "space after commas": CSV.replace(",", ", "),
     "space before quotes": '"ann", "bob"\n"bob" , "cy"\n"cy", "ann"\n',
@@ -204,6 +205,15 @@ def test_a_fault_is_reported_with_its_place(load, text, message):
 def test_a_fault_far_into_a_file_has_its_line(load):
     with pytest.raises(N2BError, match="line 200001: only one field"):
         load("".join(f"{row} {row + 1}\r\n" for row in range(200_000)) + "7\r\n")
+
+
+def test_numbered_nodes_may_have_a_remark(load):
+    assert links(load("1 2 old\n2 3 new\n3 1 old\n")) == linked("1-2", "2-3", "3-1")
+
+
+def test_a_row_that_may_be_commented_out_is_found_far_into_a_file(load):
+    with pytest.raises(N2BError, match="line 150001: cannot tell whether '#ann,cy'"):
+        load("ann,bob\nbob,cy\n" * 75_000 + "#ann,cy\n")
 
 
 def test_names_may_turn_out_to_be_text_far_into_a_file(load):
