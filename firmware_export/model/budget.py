@@ -80,7 +80,7 @@ def apply(file: ModelFile, cut: Cut) -> ModelFile:
     if names != "full":
         header["number_bits"] = 0
     if names == "none":
-        header |= {"parts": 0, "name_seed": 0, "name_slots": 0}
+        header |= {"parts": header["parts"] & n2b.IS_ONE_SIDE, "name_seed": 0, "name_slots": 0}
     if names == "hashed" != name_form(file):
         return _with_hashed_names(file, header, sections)
     return ModelFile(assemble(header, sections))

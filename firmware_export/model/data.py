@@ -134,6 +134,7 @@ class ModelData:
     traits: NDArray[np.uint8] | None = None  # nodes x up to MAX_TRAITS: more inputs for the link head
     removed: NDArray[np.bool_] | None = None  # such a node has no links; its name, code and bytes are not stored
     packing: Packing = Packing()
+    is_one_side: bool = False  # its links join items that go together, so a search does not leave them out
 
 
 def check_bits(bits: int) -> None:

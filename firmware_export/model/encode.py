@@ -68,6 +68,8 @@ def parts_of(data: ModelData) -> tuple[dict[str, Any], Sections]:
     if data.links is not None:
         sections |= pack_links(data.links, data.packing.link_widths)
         header["most_links"] = work.hub_limit(data.links)
+    if data.is_one_side:
+        header["parts"] = header.get("parts", 0) | n2b.IS_ONE_SIDE
     if data.class_names:
         sections["class_names"] = records.pack_records(*records.join_text(data.class_names))
     if data.notes:
@@ -104,7 +106,7 @@ def assemble(fields: Mapping[str, Any], sections: Sections) -> bytes:
     for name, value in {**fields, "magic": layout.MAGIC, "version": layout.VERSION, "size": len(file)}.items():
         header[name] = value
     header["offsets"] = offsets
-    header["parts"] &= n2b.SIDES_SHARE_NAMES
+    header["parts"] &= n2b.SIDES_SHARE_NAMES | n2b.IS_ONE_SIDE
     header["parts"] |= sum(bit for name, bit in _PARTS.items() if sections.get(name))
     header["parts"] |= n2b.HAS_NUMBER_NAMES * bool(header["number_bits"])
     header["checksum"] = n2b.library().n2b_checksum(file.ctypes.data, len(file))

@@ -175,4 +175,5 @@ class ModelFile:
             self.traits,
             self.removed,
             Packing(int(self.header["name_slots"]), self.block_codes, widths if len(widths) == WIDTH_CLASSES else None),
+            bool(self.runtime.parts & n2b.IS_ONE_SIDE),
         )

@@ -45,7 +45,7 @@ PROBABILITY_ONE = 65536
 NO_NODE = 0xFFFFFFFF
 HAS_NAMES, HAS_NAME_HASHES, HAS_LINKS, IS_BIPARTITE, SIDES_SHARE_NAMES = 1, 2, 4, 8, 16
 HAS_LINK_HEAD, IS_DIRECTED, HAS_REMOVED = 32, 64, 128
-HAS_NUMBER_NAMES = 256
+HAS_NUMBER_NAMES, IS_ONE_SIDE = 256, 512
 OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED, SMALL_BUFFER, IO_FAILED = range(8)
 UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE, BAD_ARGUMENT, OLDER_FORMAT, REMOVED, FULL = range(8, 16)
 NO_CLASSES = "this model has no classes; train it with --labels"
@@ -649,6 +649,8 @@ class Model:
         absent = (
             f"training held out too few edges to set a threshold for {false_alarms} false alarms; try a higher rate"
         )
+        if self.parts & IS_ONE_SIDE:
+            absent = "a model of one side cannot check links; use the whole model"
         arguments = sources, targets, len(verdicts), ALARM_RATES.index(false_alarms), verdicts
         self.call(self.c.n2b_check_many, self.handles[codes_only], *arguments, absent=absent)
         return verdicts.raw

@@ -31,7 +31,7 @@ def one_side(file: ModelFile, side: str, names: Sequence[str] | None) -> tuple[M
             )
         heads = fitted_heads(list(rehearsals(histories, file.bits, rng)), nested_widths(file.bits), rng)
     stored = {"side": side, "edges": catalogue.companions.edge_count}
-    alone = ModelFile(encode(replace(catalogue.data(heads), names=item_names, notes=stored)))
+    alone = ModelFile(encode(replace(catalogue.data(heads), names=item_names, notes=stored, is_one_side=True)))
 
     notes = [f"only the {side} side is written ({item_names[0]!r} and so on): ask it with `recommend --neighbours A,B`"]
     if unlinked := np.count_nonzero(catalogue.companions.degrees == 0):

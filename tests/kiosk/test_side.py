@@ -90,6 +90,15 @@ def test_a_visitor_is_served_from_the_aisle_of_their_picks(codes_only):
         assert set(shown) == {f"aisle{aisle}-{place}" for place in range(SHELF)} - set(picks)
 
 
+@pytest.mark.parametrize("codes_only", [False, True])
+def test_asking_about_one_item_offers_its_companions_with_their_pairs_scores(codes_only):
+    hits = kiosk().recommend("aisle2-3", codes_only=codes_only)
+    assert all(name.startswith("aisle2-") for name, _ in hits)
+    assert hits == [(name, kiosk().score("aisle2-3", name, codes_only=codes_only)) for name, _ in hits]
+    with pytest.raises(N2BError, match="one side cannot check"):
+        kiosk().check("aisle2-3", "aisle2-4")
+
+
 def test_why_names_the_pick_that_counted():
     picks = {"aisle1": "aisle1-0", "aisle2": "aisle2-0"}
     for item, _, _, via in kiosk().recommend(neighbours=picks.values(), why=True):

@@ -58,7 +58,10 @@ static void check_pair(const Model *model, const char *source, const char *targe
     }
     n2b_status status = n2b_check_link(&model->runtime, first, second, *(const n2b_alarm_rate *)rate, &verdict);
     if (status == N2B_ABSENT)
-        fail("training held out too few edges to set a threshold for this rate; try a higher --false-alarms");
+        fail("%s",
+             model->runtime.parts & N2B_IS_ONE_SIDE
+                 ? "a model of one side cannot check links; use the whole model"
+                 : "training held out too few edges to set a threshold for this rate; try a higher --false-alarms");
     require(status);
     require(n2b_score(&model->runtime, first, second, &score));
     print_pair(source, target);
