@@ -100,6 +100,8 @@ def _first_two_stand_out(table: Table, free: list[int]) -> bool:
     if holds(table.values(free[0]), EPOCH) and not holds(table.values(free[1]), EPOCH):
         return False
     later = [index for index in free[2:] if holds(table.values(index), WHOLE) and not holds(table.values(index), EPOCH)]
+    if later:  # a sorted list starts with few sources
+        table.load(range(table.width))
     return not any(_is_rival(table, [*free[:2], index]) for index in later)
 
 

@@ -57,8 +57,6 @@ def read_table(table: Table, options: ReadOptions, format: str) -> Listing:
     table.require_pairs(NO_LINKS)
     if is_grid(table, options):
         return read_grid(table, options)
-    if table.width <= 4:  # these may be told apart by their values alone, and a sorted list starts with few sources
-        table.load(range(table.width))
     if not table.header and table.values(table.width - 1)[0].startswith("{"):
         table = _with_attributes(table, options)
     taken = [table.find(name) for name in (options.weight, options.time) if name is not None]
@@ -81,8 +79,9 @@ def read_table(table: Table, options: ReadOptions, format: str) -> Listing:
 def _with_attributes(table: Table, options: ReadOptions) -> Table:
     """networkx ends each row with a dictionary. The attributes that are asked for become columns."""
     absent = {key: value for key, value in ((options.weight, "1"), (options.time, "")) if is_word(str(key or ""))}
-    if not absent or table.width > 4:
+    if not absent:
         return table
+    table.load(range(table.width))
     columns = [table.column(index) for index in range(table.width)]
     for key, value in absent.items():
         pattern = rf"'{re.escape(str(key))}': ?(?:np\.\w+\(|')?(?P<value>[^,')}}]*)"

@@ -76,11 +76,12 @@ def index_names(source: str, columns: list[pa.Array], where: Where) -> tuple[lis
         present, kept = set(names), dict[str, int]()
         moved = [kept.setdefault(usual if (usual := spelling(name)) in present else name, len(kept)) for name in names]
         names, indices, folded = list(kept), np.array(moved, np.int32)[indices], pc.utf8_normalize(dictionary, "NFKC")
+        folded = pc.replace_substring(folded, "\u2019", "'")
     folded = pc.utf8_trim(pc.utf8_lower(folded), ". ")
     alike = 0 if folded.equals(dictionary) else len(names) - len(pc.unique(folded))
     notes = {
         "names merged with one that differs only in its Unicode form": len(dictionary) - len(names),
-        "names kept apart from one that differs only in case, width, blanks or a full stop": alike,
+        "names kept apart from one that differs only in case, width, blanks or punctuation": alike,
     }
     return names, indices, [f"{note}: {count:,}" for note, count in notes.items() if count]
 

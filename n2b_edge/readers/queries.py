@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import pyarrow as pa
@@ -38,10 +38,10 @@ def read_pairs(path: str | os.PathLike[str], *, knows: Knows, columns: str | Non
         print(f"note: took {shown(','.join(table.header))} in {table.name} for a header", file=sys.stderr)
         asked = asked or _user_and_item(table.header)
     if table.width > 1:
-        # The columns that have the model's names are the pair, if they are just the first two.
-        known = [any(map(knows, table.values(index)[:LOOKED_AT])) for index in range(min(table.width, 64))]
-        is_plain = not asked and not table.header and not any(known[2:])
-        yield from _names(table, (0, 1) if is_plain else node_columns(table, asked), knows)
+        rest, table.rest = table.rest, ()  # the columns are chosen without waiting for more rows
+        known = [any(map(knows, table.values(index)[:LOOKED_AT])) for index in range(2, min(table.width, 64))]
+        ends = node_columns(table, asked) if asked or table.header or any(known) else (0, 1)
+        yield from _names(chain([table], rest), ends, knows)
 
 
 def read_nodes(path: str | os.PathLike[str], *, knows: Knows, column: str | None = None) -> Iterator[pa.Array]:
@@ -57,7 +57,7 @@ def read_nodes(path: str | os.PathLike[str], *, knows: Knows, column: str | None
     alone = table.height == 1 and not column and not table.header
     if alone and sum(knows(table.values(at)[0]) for at in range(table.width)) > 1:
         raise N2BError(f"{table.name} has several names on one line; put each on a line of its own")
-    yield from (names for (names,) in _names(table, [index], knows))
+    yield from (names for (names,) in _names(chain([table], table.rest), [index], knows))
 
 
 def name_column(table: Table, knows: Knows) -> int:
@@ -101,8 +101,8 @@ def _user_and_item(header: list[str]) -> list[Column]:
     return [lower.index("user") + 1, lower.index("item") + 1] if {"user", "item"} <= {*lower} else []
 
 
-def _names(table: Table, wanted: Sequence[int], knows: Knows) -> Iterator[list[pa.Array]]:
-    for part in chain([table], table.rest):
+def _names(parts: Iterable[Table], wanted: Sequence[int], knows: Knows) -> Iterator[list[pa.Array]]:
+    for part in parts:
         if part.height:
             columns = [joined(as_text(part.column(index))) for index in wanted]
             for names in columns:  # one spare byte is for the apostrophe that guards a name in CSV output

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
@@ -114,6 +115,7 @@ def load_graph(source: Any, options: ReadOptions | None = None, /, **keywords: A
         reason = None if source.sides is None else "the source says so"
         return LoadedGraph("Graph", [], np.zeros((0, 2), int), graph=source, source="the graph", bipartite=reason)
     name, listing = _list(source, options)
+    pa.default_memory_pool().release_unused()  # the columns make room for the graph
     if listing.too_light and not len(listing.edges):
         raise N2BError(f"no row of {name} has a weight of {options.min_weight:g} or more; lower --min-weight")
     directed = _is_directed(name, listing, options)

@@ -47,7 +47,10 @@ class Text:
         numbered = holds([line.split(self.separator.strip(" ") or None)[0] for line in unmarked], NUMBER)
         marks = f"{COMMENT}|{MARKED}" if comments or numbered else COMMENT
         self._comment = f"(?m:^(?:{marks}).*)" + "| # .*" * (self.separator == BLANKS)
-        self.top = dict(islice(self._filled_rows(self._first), SAMPLE_ROWS))  # cells by line
+        # Comments make a block slow to tidy, and most files have them only at the top.
+        above = re.findall(rb"\A(?:[#%] .*\n)*", self._first.data)[0]
+        rows = self._filled_rows(Block(self._first.lines[above.count(b"\n") :], self._first.data[len(above) :]))
+        self.top = dict(islice(rows, SAMPLE_ROWS))  # cells by line
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The line and the cells of each row, for a text that is no table since their widths differ."""
@@ -209,7 +212,7 @@ def _may_be_padded(data: bytes, mark: str) -> bool:
     if not any(blank in data for blank in b" \t\xa0" if chr(blank) != mark or mark == BLANKS):
         return False
     codes = np.frombuffer(data, np.uint8)
-    gaps = (codes <= ord(" ")) | (codes == ord(mark))
+    gaps = codes <= ord(" ") if mark == BLANKS else (codes <= ord(" ")) | (codes == ord(mark))
     return bool(gaps[0] or (gaps[1:] & gaps[:-1]).any()) or (not data.isascii() and "\xa0".encode() in data)
 
 

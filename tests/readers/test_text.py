@@ -148,11 +148,11 @@ def test_every_skipped_row_is_counted(load):
     assert loaded.summary().endswith("1 blank row, 2 comments, 1 repeated header, 1 title row, 1 row with no nodes")
 
 
-@pytest.mark.parametrize("twin", ["ANN", "ann.", "\uff41nn"])
+@pytest.mark.parametrize("twin", ["O'NEIL", "o'neil.", "\uff4f'neil", "o\u2019neil"])
 def test_names_that_look_alike_stay_apart_with_a_note(load, twin):
-    loaded = load(f"from,to\nann,bob\nbob,{twin}\n")
+    loaded = load(f"from,to\no'neil,bob\nbob,{twin}\n")
     assert loaded.graph.node_count == 3
-    assert loaded.notes == ["names kept apart from one that differs only in case, width, blanks or a full stop: 1"]
+    assert loaded.notes == ["names kept apart from one that differs only in case, width, blanks or punctuation: 1"]
 
 
 def test_two_unicode_forms_of_a_name_are_one_node(load):
