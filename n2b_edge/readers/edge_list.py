@@ -12,6 +12,7 @@ from firmware_export.errors import N2BError
 from n2b_edge.readers import headings
 from n2b_edge.readers.arrow import from_strings
 from n2b_edge.readers.columns import node_columns, parse_columns
+from n2b_edge.readers.delimited import BLANKS, SEPARATORS
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.files import TABLES, open_table
 from n2b_edge.readers.listing import Listing, ReadOptions
@@ -21,7 +22,7 @@ from n2b_edge.readers.names import index_names
 from n2b_edge.readers.sides import separate
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import NUMBER, Table, holds, is_word
-from n2b_edge.readers.text import BLANKS, SEPARATORS, Text
+from n2b_edge.readers.text import Text
 
 STYLES = ("headerless", "comments", "matrix", *SEPARATORS)  # words of --format that say how to read a table
 NO_LINKS = "has no links; each row should name two nodes"

@@ -12,6 +12,7 @@ from firmware_export.model.data import MAX_CLASSES, MAX_NAME_BYTES
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.readers import headings
 from n2b_edge.readers.arrow import as_text
+from n2b_edge.readers.delimited import BLANKS
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.files import TABLES, format_of, open_table
 from n2b_edge.readers.headings import Knows
@@ -21,7 +22,6 @@ from n2b_edge.readers.queries import name_column
 from n2b_edge.readers.read import read_file
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import Table, frame_table, is_word
-from n2b_edge.readers.text import BLANKS
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from firmware_export.errors import N2BError
 from n2b_edge.readers import headings
 from n2b_edge.readers.arrow import as_text, from_strings, joined, text_buffers
 from n2b_edge.readers.columns import node_columns, parse_columns
+from n2b_edge.readers.delimited import WHOLE_LINE
 from n2b_edge.readers.faults import counted, shown
 from n2b_edge.readers.files import TABLES, format_of, open_table
 from n2b_edge.readers.headings import Knows
@@ -23,7 +24,7 @@ from n2b_edge.readers.listing import Column
 from n2b_edge.readers.names import check_names, spelling
 from n2b_edge.readers.stream import Input
 from n2b_edge.readers.table import NUMBER, Table, holds
-from n2b_edge.readers.text import WHOLE_LINE, HeaderRule
+from n2b_edge.readers.text import HeaderRule
 
 LOOKED_AT = 50  # rows that are looked up to tell which columns have the names
 

@@ -184,6 +184,7 @@ def test_two_unicode_forms_of_a_name_are_one_node(load):
         ('source,target\n"ann,bob\nbob,cy\n', "line 2: a quote is not closed"),
         ('source,target\n"ann,bob\nbob",cy\n', "line 2: .* a line break"),
         ('from\tto\tnote\na\tb\t"so\nb\tc\tthen"\n', "line 2: a quote is not closed"),
+        (('"a";' * 60 + '"b"\n') * 2 + '"a";' * 60 + '"b\n', "line 3: a quote is not closed"),
         ("ann,bob\n#ann,cy\nbob,cy\n", "line 2: cannot tell whether '#ann,cy' is a comment"),
         ("from,to\n-,-\n1,2\n2,3\n", "first row: .* units"),
         ("from,to\n(id),(id)\n1,2\n2,3\n", "first row: .* units"),
