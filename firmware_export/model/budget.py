@@ -1,6 +1,7 @@
 """Cutting a model to a number of bytes, without retraining."""
 
 from dataclasses import astuple, dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -105,6 +106,15 @@ def _with_hashed_names(file: ModelFile, header: dict[str, Any], sections: Sectio
         if (found[0 if file.sides is None else file.sides[nodes], nodes] == nodes).all():
             return hashed
     raise N2BError("the names' hashes collide under every seed tried; keep the names with --names full")
+
+
+def is_cut_of(file: ModelFile, checksum: int) -> bool:
+    """Whether some budget and options make a model with this checksum out of `file`."""
+    cuts = product(NAME_FORMS, (True, False), (True, False), file.heads)
+    return any(
+        apply(file, Cut(head.bits, names, links, index)).runtime.checksum == checksum
+        for names, links, index, head in cuts
+    )
 
 
 def quality_of(file: ModelFile, cut: Cut) -> Quality | None:

@@ -1,12 +1,16 @@
 """The graph that an earlier model knows, and how a newer one differs from it. Nodes are matched by name and side."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
+from firmware_export.model.budget import is_cut_of
 from firmware_export.model.data import ModelData
+from firmware_export.model.file import ModelFile
 from firmware_export.model.links import unpack_links
 from n2b_edge.graph.graph import OUT, Graph
 from n2b_edge.graph.renumber import renumbered, with_nodes
@@ -16,6 +20,7 @@ from n2b_edge.model import Model
 
 # A removal that was meant seldom takes more at once; a file of only the latest rows nearly always does.
 _MOST_LOST = 1 / 3
+_JOURNAL_MAGIC, _JOURNAL_CHECKSUM = b"\x89N2J", slice(4, 8)  # a journal's header, as in docs/format.md
 
 
 def known_graph(old: ModelData) -> Graph:
@@ -48,6 +53,19 @@ def with_changes(known: Graph, added: Graph, dropped: Graph | None = None) -> Gr
         times = np.append(before, len(before) + after)
     rows = np.vstack([old_rows, rows])
     return Graph.from_edges(added.names, rows, weights, times, added.sides, directed=known.directed)
+
+
+def with_journal(file: ModelFile, path: Path) -> Model:
+    """A device may have kept the journal for a cut of this model. A cut keeps every index, so the entries hold here."""
+    log = bytearray(path.read_bytes() if path.is_file() else b"")
+    checksum = int.from_bytes(log[_JOURNAL_CHECKSUM], "little")
+    if checksum == file.runtime.checksum or not log.startswith(_JOURNAL_MAGIC) or not is_cut_of(file, checksum):
+        return Model(file.raw, journal=path)
+    log[_JOURNAL_CHECKSUM] = file.runtime.checksum.to_bytes(4, "little")
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        copy.write_bytes(log)
+        return Model(file.raw, journal=copy)
 
 
 def journal_changes(model: Model) -> tuple[Graph, Graph]:

@@ -24,7 +24,7 @@ from n2b_edge.readers.labels import load_labels
 from n2b_edge.readers.listing import ReadOptions
 from n2b_edge.readers.read import load_graph
 from n2b_edge.training.assemble import Trained
-from n2b_edge.training.changes import check_loss, is_timed, journal_changes, known_graph, with_changes
+from n2b_edge.training.changes import check_loss, is_timed, journal_changes, known_graph, with_changes, with_journal
 from n2b_edge.training.fresh import train_fresh
 from n2b_edge.training.likely_times import with_likely_times
 from n2b_edge.training.limits import check_budget, check_trainable
@@ -156,7 +156,7 @@ def _lessons(old: Model, journal: str | os.PathLike[str] | None) -> tuple[Graph,
         return None if old.journal is None else journal_changes(old)
     if not Path(journal).exists():
         raise N2BError(f"there is no journal {journal}")
-    return journal_changes(Model(old.file.raw, journal=journal))
+    return journal_changes(with_journal(old.file, Path(journal)))
 
 
 def _like(known: Graph, reading: ReadOptions) -> ReadOptions:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import n2b_edge
+from firmware_export.model.budget import Cut, apply
 from firmware_export.model.patch import diff
 from n2b_edge import N2BError
 from n2b_edge.graph.graph import Graph, Labels
@@ -181,6 +182,20 @@ def test_a_journal_adds_its_links_and_nodes_and_makes_its_removals(small, graph,
         n2b_edge.train(planted(), previous=device).file.raw
         == n2b_edge.train(planted(), previous=small, journal=tmp_path / "learned.n2j").file.raw
     )
+
+
+@pytest.mark.parametrize("cut", [Cut(32), Cut(64, "hashed"), Cut(32, links=False), Cut(96, "hashed", False)], ids=str)
+def test_a_journal_that_was_kept_for_a_cut_goes_into_the_uncut_model(small, cut, tmp_path):
+    path = tmp_path / "learned.n2j"
+    known = [planted().names[node] for node in planted().edges()[0]]
+    n2b_edge.Model(apply(small.file, cut).raw, journal=path).learn_pairs([known, ("n0", "late"), ("n0", "n300")])
+    log = path.read_bytes()
+    model = n2b_edge.train(previous=small, journal=path)
+    expected = named_links(planted()) | {frozenset(("n0", "late")), frozenset(("n0", "n300"))}
+    assert named_links(known_graph(model.file.data())) == expected
+    assert model.bits == small.bits and path.read_bytes() == log
+    with pytest.raises(N2BError, match="another model's journal"):
+        n2b_edge.train(previous=model, journal=path)
 
 
 def test_a_graph_that_has_changed_much_is_learned_afresh_with_its_indices_and_classes():
