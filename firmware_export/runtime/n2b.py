@@ -49,7 +49,7 @@ HAS_NUMBER_NAMES, IS_ONE_SIDE = 256, 512
 OK, MORE, NOT_A_MODEL, NEWER_FORMAT, DAMAGED, MISALIGNED, SMALL_BUFFER, IO_FAILED = range(8)
 UNKNOWN_NAME, BAD_INDEX, ABSENT, WRONG_BASE, BAD_ARGUMENT, OLDER_FORMAT, REMOVED, FULL = range(8, 16)
 NO_CLASSES = "this model has no classes; train it with --labels"
-NO_REASONS = "this model scores by its codes alone, so it has no paths to show; train or export it with its links"
+NO_REASONS = "this model scores by its codes alone, so it has no paths to show; train it again, and keep its links"
 _SEARCH_MEMORY = 524288  # N2B_HOST_SEARCH_MEMORY, which the bulk calls take for granted
 _INDEX = re.compile(rb"@\d{1,9}")
 _UNFIT = re.compile("[\0\r\n\ud800-\udfff]")  # in a name; the last stand for bytes that are not UTF-8
@@ -646,9 +646,8 @@ class Model:
             rates = ", ".join(f"{rate:g}" for rate in ALARM_RATES)
             raise N2BError(f"the false-alarm rate must be one of {rates}, not {false_alarms}")
         verdicts = ctypes.create_string_buffer(min(len(sources), len(targets)) // 4)
-        absent = (
-            f"training held out too few edges to set a threshold for {false_alarms} false alarms; try a higher rate"
-        )
+        absent = f"training had too few links to set a threshold for {false_alarms} false alarms; try a higher rate"
+        absent += ", up to 0.1, or train on more links"
         if self.parts & IS_ONE_SIDE:
             absent = "a model of one side cannot check links; use the whole model"
         arguments = sources, targets, len(verdicts), ALARM_RATES.index(false_alarms), verdicts
@@ -826,8 +825,10 @@ class Model:
         first, second = self.find(source), self.find(target, "right")
         names = [self._new_name(name) if node is None else node for name, node in ((source, first), (target, second))]
         is_loop = names[0] == names[1] and not (first is None and self.parts & SIDES_SHARE_NAMES)
-        if is_loop or not (first is None or second is None or self.can_link(first, second)):
-            raise N2BError(f"cannot link {str(source)!r} to {str(target)!r}: they are one node, or on one side")
+        if is_loop:
+            raise N2BError(f"cannot link {str(source)!r} to itself")
+        if not (first is None or second is None or self.can_link(first, second)):
+            raise N2BError(f"cannot link {str(source)!r} to {str(target)!r}: they are on one side of a bipartite graph")
         if first is None:
             first = self._add_node(self._new_name(source), "left" if second is None else _across(self.side_of(second)))
         if second is None:

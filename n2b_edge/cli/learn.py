@@ -46,6 +46,13 @@ def _learn_file(model: n2b.Model, path: Path, columns: str | None, remove: bool)
     from n2b_edge.readers.queries import read_pairs
 
     model.learn_pairs([])  # even a file with no rows leaves a journal
+    loops = 0
     for batch in read_pairs(path, knows=lambda name: knows(model, name), columns=columns):
         sources, targets = (meant(model, names).to_pylist() for names in batch)
-        model.learn_pairs(zip(sources, targets, strict=True), remove=remove)
+        pairs = list(zip(sources, targets, strict=True))
+        if not remove and not model.parts & n2b.SIDES_SHARE_NAMES:  # logs have such rows, and training drops them too
+            pairs = [(source, target) for source, target in pairs if source != target]
+        loops += len(sources) - len(pairs)
+        model.learn_pairs(pairs, remove=remove)
+    if loops:
+        print(f"rows skipped, as they link a node to itself: {loops}", file=sys.stderr)

@@ -59,6 +59,13 @@ def test_arrays_and_copies_follow_the_journal(folder):
     assert rows(cli("recommend", "--all", "-k", 1, "--journal", "log").stdout)[-1]["source"] == "zoe"
 
 
+def test_a_row_that_links_a_node_to_itself_is_skipped_and_counted(pi, folder):
+    for name, command in (("host", cli), ("pi", pi)):
+        said = command("learn", "--journal", name, "--pairs", "-", stdin="n1,n1\nkim,kim\nn1,zoe\n").stderr
+        assert "to itself: 2" in said and "links changed: 1; new nodes: 1" in said
+    assert (folder / "host").read_bytes() == (folder / "pi").read_bytes()
+
+
 def test_every_interface_writes_the_same_journal_and_gives_the_same_answers(pi, folder):
     n2b_edge.load(journal="python").learn_pairs(PAIRS)
     for name, command in (("host", cli), ("pi", pi)):
@@ -143,7 +150,7 @@ def test_what_a_full_disk_refuses_is_not_learned(monkeypatch):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--journal", "log", "zoe", "zoe"], "one node"),
+        (["--journal", "log", "zoe", "zoe"], "to itself"),
         (["--journal", "log", "zoe", ""], "a name has 1 to 1024 bytes"),
         (["--journal", "log", "n1", "two\nlines"], "on one line"),
         (["--journal", "log", "n1", "zoe", "--remove"], "unknown node 'zoe'"),

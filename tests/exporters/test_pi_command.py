@@ -136,7 +136,7 @@ def test_nodes_of_one_side_get_no_score_and_are_no_candidates(n2b, tmp_path):
         (["recommend", "n40", "-m", "README.md"], "README.md"),
         (["recommend", "n40", "-m", "cli"], "not a file"),
         (["check", "n40", "n290", "--false-alarms", "3"], "must be one of"),
-        (["check", "n40", "n290", "--false-alarms", "0.001"], "too few edges"),
+        (["check", "n40", "n290", "--false-alarms", "0.001"], "too few links"),
         (["recommend", "n40", "--why"], "no paths to show"),
         (["recommend", "--neighbours", "nobody"], "unknown node 'nobody'"),
         (["recommend", "n40", "-m", str(ROOT / "tests/model/released/v1-indexed.n2b")], "older format"),

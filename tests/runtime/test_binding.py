@@ -127,7 +127,7 @@ def test_a_link_is_known_plausible_unusual_or_unknown():
     assert [MODEL.check("n0", name, 0.05) for name in DATA.names] == wanted
     assert set(wanted) == {"known", "plausible", "unusual"}
     assert MODEL.check("n0", "stranger") == "unknown"
-    with pytest.raises(N2BError, match="too few edges"):
+    with pytest.raises(N2BError, match="too few links"):
         MODEL.check("n0", "n1", 0.001)
 
 

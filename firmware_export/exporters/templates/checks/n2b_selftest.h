@@ -52,7 +52,7 @@ static inline int n2b_selftest_model(n2b_model *model, const char *access, const
     if (count < 5 || sum || words[0] != N2B_GOLDEN_MAGIC)
         return n2b_selftest_fail(print, "the golden vectors are damaged, or of another version", "");
     if (words[1] != model->size || words[2] != model->checksum)
-        return n2b_selftest_fail(print, "the golden vectors were made for another model", "");
+        return n2b_selftest_fail(print, "the golden vectors were made for another model; after an update, export again", "");
     if (model->bits > N2B_SELFTEST_BITS || model->classes > N2B_SELFTEST_CLASSES)
         return n2b_selftest_fail(print, "N2B_SELFTEST_BITS or N2B_SELFTEST_CLASSES is too small", "");
     for (kernel = 0; kernel < sizeof kernels / sizeof *kernels; kernel++) {

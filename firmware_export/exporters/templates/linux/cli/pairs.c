@@ -61,7 +61,8 @@ static void check_pair(const Model *model, const char *source, const char *targe
         fail("%s",
              model->runtime.parts & N2B_IS_ONE_SIDE
                  ? "a model of one side cannot check links; use the whole model"
-                 : "training held out too few edges to set a threshold for this rate; try a higher --false-alarms");
+                 : "training had too few links to set a threshold for this rate; try a higher --false-alarms, "
+                   "up to 0.1, or train on more links");
     require(status);
     require(n2b_score(&model->runtime, first, second, &score));
     print_pair(source, target);
@@ -106,18 +107,22 @@ static void check_new_name(const Model *model, const char *name, n2b_side side) 
         fail("cannot add '%.60s': a name has 1 to %d bytes of UTF-8, on one line", name, N2B_MAX_NAME);
 }
 
+static unsigned long loops_skipped;
+
 /* A new node goes across from the other end. */
-static void learn_pair(const Model *model, const char *source, const char *target, const void *unused) {
-    (void)unused;
+static void learn_pair(const Model *model, const char *source, const char *target, const void *pairs_file) {
+    int is_loop = !strcmp(source, target) && !(model->runtime.parts & N2B_SIDES_SHARE_NAMES);
+    if (is_loop && pairs_file) { /* logs have such rows, and training drops them too */
+        loops_skipped++;
+        return;
+    }
     lock_journal();
     uint32_t first = look_up(model, source, model->side), second = look_up(model, target, other_side(model->side));
-    int is_refused;
     if (first == N2B_NO_NODE) check_new_name(model, source, model->side);
     if (second == N2B_NO_NODE) check_new_name(model, target, other_side(model->side));
-    if (first == N2B_NO_NODE || second == N2B_NO_NODE)
-        is_refused = !strcmp(source, target) && !(model->runtime.parts & N2B_SIDES_SHARE_NAMES);
-    else is_refused = first == second || !can_link(model, first, second);
-    if (is_refused) fail("cannot link '%s' to '%s': they are one node, or on one side", source, target);
+    if (is_loop || (first == second && first != N2B_NO_NODE)) fail("cannot link '%s' to itself", source);
+    if (first != N2B_NO_NODE && second != N2B_NO_NODE && !can_link(model, first, second))
+        fail("cannot link '%s' to '%s': they are on one side of a bipartite graph", source, target);
     if (first == N2B_NO_NODE)
         first = learn_node(source, second == N2B_NO_NODE ? model->side : other_side(side_of_node(model, second)));
     if (second == N2B_NO_NODE) second = learn_node(target, other_side(side_of_node(model, first)));
@@ -133,7 +138,8 @@ void learn_command(const Options *options) {
         open_model(&model, options);
         lock_journal();
         learn_log(options->merge);
-    } else for_each_pair(options, options->remove ? forget_pair : learn_pair, NULL);
+    } else for_each_pair(options, options->remove ? forget_pair : learn_pair, options->pairs);
     save_journal();
+    if (loops_skipped) fprintf(stderr, "rows skipped, as they link a node to itself: %lu\n", loops_skipped);
     report_learning();
 }

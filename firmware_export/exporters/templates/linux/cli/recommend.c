@@ -131,7 +131,7 @@ void recommend_command(const Options *options) {
     if (!options->argument_count == !options->neighbours) fail("give a node or, for a new node, --neighbours A,B,C");
     prepare(options, 0);
     if (options->why && !(model.runtime.parts & N2B_HAS_LINK_HEAD))
-        fail("this model scores by its codes alone, so it has no paths to show; train or export it with its links");
+        fail("this model scores by its codes alone, so it has no paths to show; train it again, and keep its links");
     set_header(options->why ? "source,rank,target,logit,probability,shared,via"
                             : "source,rank,target,logit,probability");
     if (options->neighbours) recommend_for_newcomer(options->neighbours);
