@@ -28,7 +28,7 @@ ALWAYS_INLINE uint32_t sum_full_nibbles(uint32_t nibbles) {
     return ((nibbles & 0x0F0F0F0Fu) + (nibbles >> 4 & 0x0F0F0F0Fu)) * 0x01010101u >> 24;
 }
 
-/* One block of 32, 64 or 128 bits. Most nodes are ruled out by a lower bound on the distance, which at 128 bits counts
+/* One block of up to 128 bits. Most nodes are ruled out by a lower bound on the distance, which past 64 bits counts
  * two words as one by joining them with OR. That loses little where few bits differ, which is where it counts. */
 ALWAYS_INLINE uint32_t reach_narrow(const n2b_probe *probe, const code_word *code, const uint8_t *biases,
                                     uint32_t words) {
@@ -40,15 +40,18 @@ ALWAYS_INLINE uint32_t reach_narrow(const n2b_probe *probe, const code_word *cod
     const uint8_t *const end = biases + BLOCK;
     uint32_t found = 0;
     do {
-        uint32_t nibbles = count_nibbles(words == 4 ? (code[0] ^ a) | (code[1] ^ b) : code[0] ^ a), terms;
-        if (words > 1) nibbles += count_nibbles(words == 4 ? (code[2] ^ c) | (code[3] ^ d) : code[1] ^ b);
+        uint32_t nibbles = count_nibbles(words > 2 ? (code[0] ^ a) | (code[1] ^ b) : code[0] ^ a), terms;
+        if (words == 2) nibbles += count_nibbles(code[1] ^ b);
+        if (words > 2) nibbles += count_nibbles(words == 4 ? (code[2] ^ c) | (code[3] ^ d) : code[2] ^ c);
         terms = (uint32_t)*biases++ << 16;
         code += words;
         /* A byte's sum of 16 wraps to 0 here, which leaves the bound a bound. */
         if (LIKELY((int32_t)((terms + sum_nibbles(nibbles)) * weights) < floor)) continue;
+        KEEP_IN_REGISTER(nibbles); /* or this rare sum is prepared on every turn */
         terms += sum_full_nibbles(nibbles);
         KEEP_IN_REGISTER(code); /* or the four words are held for this rare step, and the loop runs out of registers */
-        if (words == 4)         /* the bits that OR counted once for twice */
+        if (words == 3) terms += sum_nibbles(count_nibbles((code[-3] ^ a) & (code[-2] ^ b)));
+        if (words == 4) /* the bits that OR counted once for twice */
             terms += sum_full_nibbles(count_nibbles((code[-4] ^ a) & (code[-3] ^ b)) +
                                       count_nibbles((code[-2] ^ c) & (code[-1] ^ d)));
         if ((int32_t)(terms * weights) >= floor) found |= 0x80000000u >> (end - biases);
@@ -63,6 +66,10 @@ NOINLINE uint32_t reach_32(const n2b_probe *probe, const code_word *code, const 
 
 NOINLINE uint32_t reach_64(const n2b_probe *probe, const code_word *code, const uint8_t *biases) {
     return reach_narrow(probe, code, biases, 2);
+}
+
+NOINLINE uint32_t reach_96(const n2b_probe *probe, const code_word *code, const uint8_t *biases) {
+    return reach_narrow(probe, code, biases, 3);
 }
 
 NOINLINE uint32_t reach_128(const n2b_probe *probe, const code_word *code, const uint8_t *biases) {
@@ -86,6 +93,7 @@ static uint32_t scan_portable(const n2b_probe *probe, const uint8_t *codes, cons
         switch (probe->words) {
         case 1: found = reach_32(probe, code, biases + first); break;
         case 2: found = reach_64(probe, code, biases + first); break;
+        case 3: found = reach_96(probe, code, biases + first); break;
         case 4: found = reach_128(probe, code, biases + first); break;
         default: found = reach_any(probe, code, biases + first);
         }
