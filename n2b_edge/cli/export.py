@@ -51,7 +51,7 @@ def run(
     for note in done.notes:
         print(f"note: {note}", file=sys.stderr)
     file = done.file
-    print(f"wrote {done.folder}: {file.nodes:,} nodes at {file.bits} bits, {file.size:,} bytes", file=sys.stderr)
+    print(f"wrote {done.folder}: {file.live.sum():,} nodes at {file.bits} bits, {file.size:,} bytes", file=sys.stderr)
     print(
         f"next: read {done.folder / 'README.md'}, or run: n2b-edge verify {_as_typed(done.folder)}",
         file=sys.stderr,

@@ -34,7 +34,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.callback(help="Link scoring for small devices: train binary node codes, then export them.")(lambda: None)
     # Loading only the command that was asked for keeps start-up short.
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
-        app.command(name)(importlib.import_module(f"n2b_edge.cli.{name}").run)
+        run = importlib.import_module(f"n2b_edge.cli.{name}").run
+        summary = (run.__doc__ or "").partition(".")[0] + "."  # or the list of commands cuts it short
+        app.command(name, short_help=summary)(run)
     return app
 
 

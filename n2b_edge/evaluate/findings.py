@@ -84,7 +84,7 @@ def _class_winners(method: str, classes: Sequence[ClassResult]) -> list[str]:
 
 
 def notes(setup: Setup) -> Iterator[str]:
-    hidden = f"{setup.edges - setup.known_edges:,} of {setup.edges:,} {'arcs' if setup.directed else 'edges'}"
+    hidden = f"{setup.edges - setup.known_edges:,} of {setup.edges:,} {'directed links' if setup.directed else 'edges'}"
     yield {
         "random": f"Hid {hidden} at random before training.",
         "connected": f"Hid {hidden} before training, keeping every path; on a sparse graph that raises the figures.",
@@ -105,7 +105,7 @@ def notes(setup: Setup) -> Iterator[str]:
         yield f"{setup.scored_edges} links make rough figures: compare a few values of --seed."
     if setup.weighted:
         yield "Weights shape training. The rivals and the measures count every link alike."
-    yield "Bytes of links include the node names, and lists packed as a model packs them."
+    yield "Every link scorer's bytes include the node names, and any links packed as in a model."
     if setup.classes:
         sampled = f", each tested on at most {MAX_TESTED:,}" * (setup.labelled_nodes > MAX_TESTED)
         yield (

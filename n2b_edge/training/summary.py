@@ -16,6 +16,10 @@ from n2b_edge.training.changes import known_graph
 
 _RATE = 0.01  # of false alarms, as `check` has by default
 _LISTED = 50  # unusual links: about a screen
+_LEGEND = (
+    "auc: how often, in percent, a held-out link outscores a random pair; auc_hard: a pair of popular nodes",
+    "recall10: the percentage of held-out links found in a top 10",
+)
 
 
 def summary(file: ModelFile, is_update: bool = False) -> list[str]:
@@ -35,7 +39,7 @@ def summary(file: ModelFile, is_update: bool = False) -> list[str]:
     for name, (*figures, total) in rows.items():
         auc, hard, recall = ("-" if value is None else f"{value:.1f}" for value in figures)
         lines.append(f"{'  ' + name:<{width}}{auc:>7}{hard:>10}{recall:>10}{total:>12,}")
-    return [*lines, size]
+    return [*lines, *_LEGEND, size]
 
 
 def update_summary(old: Model, trained: Trained) -> list[str]:

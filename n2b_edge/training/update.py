@@ -10,6 +10,7 @@ from firmware_export.errors import N2BError
 from firmware_export.model.data import ModelData, Packing
 from firmware_export.model.encode import encode
 from firmware_export.model.file import ModelFile
+from firmware_export.runtime.n2b import IS_ONE_SIDE
 from n2b_edge.embed.embedding import Embedding, EmbedOptions, Progress
 from n2b_edge.graph.graph import Graph, Labels
 from n2b_edge.head.fit import Fitted
@@ -29,6 +30,8 @@ _FIGURES = ("held_out", "rivals", "references")  # notes that were true of the e
 
 
 def check_continuable(old: ModelFile, bits: int | None, method: str) -> None:
+    if old.runtime.parts & IS_ONE_SIDE:
+        raise N2BError("--from cannot continue a model of one side: update the whole model, and export it with --side")
     if old.names is None or old.links is None:
         raise N2BError("--from needs a model with its names and known links: use the one from before they were cut")
     if bits not in (None, old.bits):

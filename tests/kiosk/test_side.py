@@ -99,6 +99,11 @@ def test_asking_about_one_item_offers_its_companions_with_their_pairs_scores(cod
         kiosk().check("aisle2-3", "aisle2-4")
 
 
+def test_training_does_not_continue_from_one_side():
+    with pytest.raises(N2BError, match="update the whole model"):
+        n2b_edge.train([("aisle1-0", "aisle2-0")], previous=kiosk(), add=True)
+
+
 def test_why_names_the_pick_that_counted():
     picks = {"aisle1": "aisle1-0", "aisle2": "aisle2-0"}
     for item, _, _, via in kiosk().recommend(neighbours=picks.values(), why=True):
