@@ -182,3 +182,11 @@ def test_the_readmes_python_prints_the_hosts_logit(tmp_path, target):
     printed = re.search(r"-?\d+\.\d*", run(sys.executable, "-c", script, cwd=tmp_path).stdout)[0]
     pair = map(int, re.search(r'(?:u, v = |"source": \[)(\d+)\D+(\d+)', script).groups())
     assert float(printed) == pytest.approx(model.logit(model.raw_score(*pair, codes_only=True)))
+
+
+def test_an_export_counts_no_removed_node(tmp_path):
+    data = linked_model(40, removed=0.3)
+    (tmp_path / "model.n2b").write_bytes(encode(data))
+    count = f"{40 - data.removed.sum()} nodes"
+    assert count in cli("export", "--target", "c", cwd=tmp_path).stderr
+    assert count in (tmp_path / "n2b-c/README.md").read_text()
