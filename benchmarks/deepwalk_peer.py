@@ -39,14 +39,6 @@ class DeepWalk:
     rows: np.ndarray
     weight: float
 
-    @classmethod
-    def fitted(cls, split: Split, seed: int) -> "DeepWalk":
-        """With the weight that has the best sum of the three figures on the hidden links, which favours it."""
-        rows = directions(deepwalk_rows(split.known, seed), split.known)
-        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-        trials = (cls(split.known, rows, weight) for weight in (0, 0.02, 0.04, 0.06, 0.09, 0.12, 0.16, 0.24))
-        return max(trials, key=lambda trial: sum(astuple(measure(trial, split))))
-
     def logits(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         sizes = self.weight * np.log(self.graph.degrees)
         return np.vecdot(self.rows[sources], self.rows[targets]) + sizes[sources] + sizes[targets]
@@ -58,6 +50,14 @@ class DeepWalk:
             scores[source] = scores[graph.indices[graph.indptr[source] : graph.indptr[source + 1]]] = -np.inf
             top.append(np.argpartition(-scores, k)[:k])
         return np.array(top), None
+
+
+def best_figures(split: Split, seed: int) -> np.ndarray:
+    """Each figure at the weight that suits it best on the hidden links, which favours DeepWalk."""
+    rows = directions(deepwalk_rows(split.known, seed), split.known)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    weights = (0, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28)
+    return np.max([astuple(measure(DeepWalk(split.known, rows, weight), split)) for weight in weights], axis=0)
 
 
 if __name__ == "__main__":

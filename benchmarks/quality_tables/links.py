@@ -52,14 +52,14 @@ def widths(run: Run) -> Rows:
 
 def beside_deepwalk(run: Run) -> Rows:
     """One seed: gensim takes minutes."""
-    from deepwalk_peer import DeepWalk
+    from deepwalk_peer import best_figures
 
     yield "graph", "the codes alone, 17 bytes", "DeepWalk, 512 bytes"
     for name in run.among(GRAPHS):
         seed = run.seeds[0]
         split = hidden(name, 0.5, seed)
-        scorers = ByGraphIndex(trained(name, 0.5, seed), codes_only=True), DeepWalk.fitted(split, seed)
-        yield name, *means([[figures(scorer, split) for scorer in scorers]])
+        ours = figures(ByGraphIndex(trained(name, 0.5, seed), codes_only=True), split)
+        yield name, *means([[ours, best_figures(split, seed)]])
 
 
 def weights(run: Run) -> Rows:
