@@ -72,7 +72,7 @@ enum {                             /* bits of n2b_model.parts */
        N2B_IS_DIRECTED = 64,       /* a to b is not b to a */
        N2B_HAS_REMOVED = 128,      /* some indices give N2B_REMOVED */
        N2B_HAS_NUMBER_NAMES = 256, /* the names are all whole numbers, and stored as such */
-       N2B_IS_ONE_SIDE = 512       /* from export --side: links join items that go together, so searches return them */
+       N2B_IS_ONE_SIDE = 512 /* from export --side: a stored source goes by the codes, and its links are offered */
 };
 
 typedef struct {

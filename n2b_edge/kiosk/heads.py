@@ -17,7 +17,6 @@ from n2b_edge.kiosk.visits import Visits, visits_of
 # Places among the inputs of a directed model without traits (docs/format.md).
 _INPUTS = input_count(is_directed=True, traits=0)
 _AGREEMENT, _TWO_STEPS, _FORWARD, _BIAS = 0, 2, 6, 12
-_ONLY_OF_ITEMS = [5, 9, 10]  # a link back, and the source's biases: always 0 for a visitor
 _DOUBLING = 64  # steps of an input that is a logarithm
 
 _SHORTLIST, _NOMINEES = 32, 24  # twice as many gain next to nothing
@@ -92,7 +91,6 @@ def _fitted(head: Head, visits: Visits, rng: np.random.Generator) -> Head:
         contests, worth, others, links, uniform, hard = (part.astype(np.float32) for part in parts)
         lessons = Lessons(contests, worth, others, links, uniform, hard, hard_weight=0)
         network = fit_network(lessons, as_network(head.link), 0.001 + 2.5 / len(rows), _STEPS, rng)
-        network.weights[:, _ONLY_OF_ITEMS] = 0  # nothing has fitted them, and `score A B` would feel them
         head = _linked(head, network, np.concatenate([visits.candidates[:, 0], visits.links, visits.uniform]))
     assert head.link is not None
     link = replace(head.link, quality=visits.quality(as_network(head.link)))

@@ -95,6 +95,7 @@ def test_asking_about_one_item_offers_its_companions_with_their_pairs_scores(cod
     hits = kiosk().recommend("aisle2-3", codes_only=codes_only)
     assert all(name.startswith("aisle2-") for name, _ in hits)
     assert hits == [(name, kiosk().score("aisle2-3", name, codes_only=codes_only)) for name, _ in hits]
+    assert hits == kiosk().recommend(neighbours=["aisle2-3"], codes_only=True)
     with pytest.raises(N2BError, match="one side cannot check"):
         kiosk().check("aisle2-3", "aisle2-4")
 

@@ -20,9 +20,19 @@ __attribute__((noinline)) static n2b_status pair(uint32_t node, uint32_t other) 
     return status;
 }
 
+/* A model of one side serves visitors: here, one who picked this node and the next two. */
+static n2b_status begin(uint32_t node) {
+    static uint32_t picks[3], code[N2B_MAX_BITS / 32];
+    static n2b_newcomer visitor;
+    if (!(model.parts & N2B_IS_ONE_SIDE)) return n2b_search_begin(&search, &model, node, hits, 10);
+    for (uint32_t pick = 0; pick < 3; pick++) picks[pick] = (node + pick) % model.nodes;
+    n2b_status status = n2b_derive(&model, picks, model.nodes < 3 ? model.nodes : 3, N2B_LEFT, code, &visitor);
+    return status == N2B_OK ? n2b_search_begin_newcomer(&search, &model, &visitor, hits, 10) : status;
+}
+
 __attribute__((noinline)) static n2b_status top10(uint32_t node) {
     count_mark();
-    n2b_status status = n2b_search_begin(&search, &model, node, hits, 10);
+    n2b_status status = begin(node);
     search.memory = memory;
     search.memory_size = sizeof memory;
     if (status == N2B_OK)

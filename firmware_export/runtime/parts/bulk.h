@@ -73,7 +73,7 @@ static n2b_status search_rows(const n2b_model *model, const uint32_t *sources, s
                               uint32_t *memory, uint32_t size) {
     /* A link head's time goes on paths, which gain nothing from sharing a pass over the codes. */
     const uint32_t together =
-        reads_links(model) || rows.k > size / 2 / sizeof(n2b_hit) / SEARCHES_AT_ONCE ? 1 : SEARCHES_AT_ONCE;
+        reads_links(model, NULL) || rows.k > size / 2 / sizeof(n2b_hit) / SEARCHES_AT_ONCE ? 1 : SEARCHES_AT_ONCE;
     n2b_status status = N2B_OK;
     while (count && status == N2B_OK) {
         uint32_t batch = count < together ? (uint32_t)count : together;

@@ -5,7 +5,11 @@ enum { MAX_INPUTS = PATH_INPUTS + DIRECTED_INPUTS + 2 * MAX_END_INPUTS };
 enum { LOG_UNIT = 64, HEAD_FRACTION = 16 }; /* an input's steps to a doubling; a row's bits below a logit */
 #define MAX_LOGITS 64                       /* a link head's score is clipped to this many, either way */
 
-INLINE int reads_links(const n2b_model *model) { return model->parts & N2B_HAS_LINK_HEAD && !model->codes_only; }
+/* Whether the link head scores for a stored source, or for a newcomer. A model of one side has fitted it for visitors
+ * alone, and its codes for a visitor who picked one item. */
+INLINE int reads_links(const n2b_model *model, const n2b_newcomer *newcomer) {
+    return model->parts & N2B_HAS_LINK_HEAD && !model->codes_only && (newcomer || !(model->parts & N2B_IS_ONE_SIDE));
+}
 
 INLINE uint32_t end_inputs(const n2b_model *model) { return 2 + is_directed(model) + model->traits; }
 

@@ -22,11 +22,11 @@ INLINE int32_t key_of(const n2b_search *search, uint32_t node) {
 
 /* A bit for each node of a block that the source's links rule out. Ascending blocks cost one pass over them in all. */
 INLINE uint32_t linked_in_block(n2b_search *search, uint32_t block) {
-    /* A link head takes the linked nodes that it may return from a list of their own. */
+    /* A link head takes nodes that link to the source from a list of their own. */
     const uint32_t directions = search->goal == BY_LINKS ? LINKS_BOTH : LINKS_OUT;
     n2b_links *links = &search->links;
     uint32_t mask = 0;
-    if (search->goal == ALIKE || (search->goal == BY_CODES && search->model->parts & N2B_IS_ONE_SIDE)) return 0;
+    if (search->goal == ALIKE || search->model->parts & N2B_IS_ONE_SIDE) return 0;
     if (block <= search->links_block) links_begin(links, search->model, search->source.node, NO_LINK);
     search->links_block = block;
     for (; neighbour(links->link) / BLOCK <= block; links_next(links, search->model))

@@ -25,7 +25,7 @@ INLINE int has_paths(const n2b_model *model, const n2b_source *source, uint32_t 
 }
 
 INLINE int32_t pair_score(const n2b_model *model, const n2b_source *source, uint32_t target) {
-    if (!reads_links(model)) return score_by_codes(model, source, target);
+    if (!reads_links(model, source->newcomer)) return score_by_codes(model, source, target);
     if (has_paths(model, source, target)) return score_by_links(model, source, link_to(model, source, target));
     if (are_on_one_side(model, source, target)) return -((int32_t)MAX_LOGITS << model->shift);
     return score_by_codes(model, source, target);
@@ -123,10 +123,11 @@ INLINE size_t score_together(const n2b_model *model, const uint32_t *sources, co
                              int32_t *scores) {
     (void)model, (void)sources, (void)targets, (void)count, (void)scores;
 #if !N2B_SMALL
-    if (reads_links(model)) return score_run(model, sources, targets, count, scores);
+    if (reads_links(model, NULL)) return score_run(model, sources, targets, count, scores);
 #endif
 #ifdef distance_vector
-    if (!reads_links(model) && model->kernel != PORTABLE_KERNEL && model->in_place && !(model->parts & N2B_HAS_REMOVED))
+    if (!reads_links(model, NULL) && model->kernel != PORTABLE_KERNEL && model->in_place &&
+        !(model->parts & N2B_HAS_REMOVED))
         return score_on_vector_path(model, sources, targets, count, scores);
 #endif
     return 0;
@@ -178,7 +179,7 @@ PUBLIC n2b_status n2b_check_link(const n2b_model *model, uint32_t source, uint32
     int32_t threshold;
     if (status != N2B_OK) return outcome(model, status);
     if ((uint32_t)rate > N2B_ALARM_10_PERCENT) return outcome(model, N2B_BAD_ARGUMENT);
-    if (reads_links(model) && !is_blank(model, source) && !is_blank(model, target))
+    if (reads_links(model, NULL) && !is_blank(model, source) && !is_blank(model, target))
         thresholds = model->section[LINK_HEADS] + LINK_HEAD_THRESHOLDS;
     threshold = (int32_t)word_at(model, thresholds + 4 * (uint32_t)rate);
     if (threshold == INT32_MIN) return outcome(model, N2B_ABSENT);

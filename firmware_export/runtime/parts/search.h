@@ -13,8 +13,9 @@ static n2b_status begin(n2b_search *search, const n2b_model *model, uint32_t goa
     search->k = search->asked = k;
     set_hit(&search->after, INT32_MAX, 0);
     search->goal =
-        (uint8_t)(goal == BY_LINKS && (!reads_links(model) || source_is_blank(model, source)) ? (uint32_t)BY_CODES
-                                                                                              : goal);
+        (uint8_t)(goal == BY_LINKS && (!reads_links(model, source->newcomer) || source_is_blank(model, source))
+                      ? (uint32_t)BY_CODES
+                      : goal);
     search->target_side = (uint8_t)(model->parts & N2B_IS_BIPARTITE ? source_side(model, source) : (uint32_t)N2B_LEFT);
     if (model->parts & N2B_IS_BIPARTITE && goal != ALIKE) search->target_side = !search->target_side;
     search->probe.words = (uint16_t)(model->bits / 32);

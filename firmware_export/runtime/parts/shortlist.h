@@ -12,8 +12,7 @@ static uint32_t list_length(const n2b_search *search) {
     const uint32_t head = model->section[LINK_HEADS],
                    extra = smaller(larger(search->asked, USUAL_K), model->nodes + USUAL_K) - USUAL_K;
     uint32_t length;
-    if (search->list == RETURN_LIST)
-        return model->parts & (N2B_IS_DIRECTED | N2B_IS_ONE_SIDE) && !search->source.newcomer ? RETURNED + extra : 0;
+    if (search->list == RETURN_LIST) return is_directed(model) && !search->source.newcomer ? RETURNED + extra : 0;
     if (search->list == TWO_STEP_LIST) {
         length = short_at(model, head + LINK_HEAD_NOMINEES);
         /* If the codes' list has taken every node, none is left to add. */
@@ -57,7 +56,7 @@ NOINLINE void end_round(n2b_search *search) {
         uint32_t node = pool[place].node;
         if (search->list == TWO_STEP_LIST && !is_worse(key_of(search, node), node, &search->shortlist.cutoff)) continue;
         shortlist_of(search)[search->shortlist.listed++] =
-            search->list == RETURN_LIST ? link_to(search->model, &search->source, node) : node << 2;
+            node << 2 | (search->list == RETURN_LIST ? (uint32_t)LINKS_IN : 0);
     }
     copy_hit(&search->shortlist.ceiling, &search->bar);
     if (search->list == CODES_LIST) copy_hit(&search->shortlist.cutoff, &search->bar);
@@ -66,12 +65,11 @@ NOINLINE void end_round(n2b_search *search) {
     plan_round(search);
 }
 
-/* The linked nodes that may be returned: those that only link to the source or, in a model of one side, all. */
 NOINLINE void offer_returns(n2b_search *search) {
     n2b_links *links = &search->links;
     for (links_begin(links, search->model, search->source.node, NO_LINK); links->link != NO_LINK;
          links_next(links, search->model))
-        if (!(links->link & LINKS_OUT) || search->model->parts & N2B_IS_ONE_SIDE)
+        if ((links->link & LINKS_BOTH) == LINKS_IN)
             offer(search, key_of(search, neighbour(links->link)), neighbour(links->link));
 }
 

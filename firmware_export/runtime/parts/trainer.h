@@ -46,7 +46,7 @@ PUBLIC n2b_status n2b_newcomer_inputs(const n2b_model *model, const n2b_newcomer
 
 PUBLIC n2b_status n2b_shortlists(const n2b_model *model, const uint32_t *sources, size_t count, uint32_t width,
                                  uint32_t *nodes, void *memory) {
-    if (!reads_links(model)) return N2B_ABSENT;
+    if (!reads_links(model, NULL)) return N2B_ABSENT;
     for (; count--; nodes += width) {
         n2b_hit hits[USUAL_K];
         n2b_search search;

@@ -50,7 +50,14 @@ static inline n2b_status n2b_bench_explain(const n2b_model *model, uint32_t node
 static inline n2b_status n2b_bench_search(const n2b_model *model, uint32_t node, void *memory, uint32_t memory_size) {
     n2b_hit hits[10];
     n2b_search search;
+    n2b_newcomer visitor; /* whom a model of one side serves: here, with three picks */
+    static uint32_t code[N2B_MAX_BITS / 32];
+    const uint32_t picks[3] = {node, (node + 1) % model->nodes, (node + 2) % model->nodes};
     n2b_status status = n2b_search_begin(&search, model, node, hits, 10);
+    if (model->parts & N2B_IS_ONE_SIDE) {
+        status = n2b_derive(model, picks, model->nodes < 3 ? model->nodes : 3, N2B_LEFT, code, &visitor);
+        if (status == N2B_OK) status = n2b_search_begin_newcomer(&search, model, &visitor, hits, 10);
+    }
     if (status != N2B_OK) return status;
     search.memory = memory;
     search.memory_size = memory_size;
