@@ -40,6 +40,14 @@ def check_output(output: Path, *inputs: Path | None) -> None:
             raise N2BError(f"writing {output} would replace an input; choose another output")
 
 
+def check_not_piped(output: Path, signature: bytes, *inputs: Path | None) -> None:
+    """A pipe hides which file it comes from, so only a file of the output's own kind may be replaced."""
+    if any(str(source) == "-" for source in inputs) and output.is_file():
+        with output.open("rb") as file:
+            if file.read(len(signature)) not in (signature, b""):
+                raise N2BError(f"{output} is another kind of file, and may be the input; remove it, or choose another")
+
+
 def _is_read_from(file: Path, source: Path) -> bool:
     """The source - is standard input, which the shell may have opened on any file."""
     try:

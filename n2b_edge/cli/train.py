@@ -70,11 +70,13 @@ def run(
     **settings: str | None,
 ) -> None:
     """Learn a code for each node of a graph, and write the model."""
-    from firmware_export.files import check_output
+    from firmware_export.files import check_not_piped, check_output
+    from firmware_export.model.layout import MAGIC
     from n2b_edge.training.progress import shown
     from n2b_edge.training.train import train
 
     check_output(output, graph, labels, previous, journal)
+    check_not_piped(output, MAGIC, graph, labels)
     if save_floats is not None and save_floats.resolve() == output.resolve():
         raise N2BError("--save-floats and --output name the same file")
     with shown("training") as (progress, tell):

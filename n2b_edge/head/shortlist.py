@@ -62,5 +62,14 @@ class Candidates:
         lengths = [length for length in _LENGTHS if length <= longest_shortlist(split.known)]
         if _TOLERANCE * len(split.queries) < 100:
             return _UNMEASURED
-        enough = self.recall(logits, lengths[-1], split) - _TOLERANCE
-        return next(length for length in lengths if self.recall(logits, length, split) >= enough)
+        # Ranked once for all the lengths: a link is found if under ten of those above it are on the shortlist.
+        order = np.argsort(-logits, axis=1)
+        needs, hidden = (np.take_along_axis(cells, order, axis=1) for cells in (self.needs, self.are_hidden(split)))
+        rows, places = np.nonzero(hidden)
+        needs_above = np.where(np.arange(needs.shape[1]) < places[:, None], needs[rows], _NEVER)
+        worth = 100 / len(split.queries) / np.minimum(10, split.hidden.out_degrees[split.queries[rows]])
+        recalls = [
+            worth[(needs[rows, places] <= length) & ((needs_above <= length).sum(axis=1) < 10)].sum()
+            for length in lengths
+        ]
+        return next(length for length, found in zip(lengths, recalls, strict=True) if found >= recalls[-1] - _TOLERANCE)

@@ -92,3 +92,12 @@ def test_the_file_behind_standard_input_is_not_replaced(edges, words):
         done = subprocess.run(command, stdin=file, capture_output=True, text=True, check=False)
     assert done.returncode and "would replace an input" in done.stderr
     assert edges.read_bytes() == before
+
+
+def test_a_piped_graph_replaces_a_model_but_no_other_file(tmp_path):
+    rows = "1,2\n2,3\n3,1\n3,4\n"
+    (tmp_path / "g.csv").write_text(rows)
+    assert "may be the input" in cli("train", "-", "-o", "g.csv", cwd=tmp_path, stdin=rows, ok=False).stderr
+    assert (tmp_path / "g.csv").read_text() == rows
+    for _ in range(2):
+        cli("train", "-", cwd=tmp_path, stdin=rows)
