@@ -20,6 +20,7 @@ from firmware_export.runtime import n2b
 _PAIRS_AT_ONCE = 1 << 15  # their converted indices and scores stay in cache
 _FEW_PAIRS = 1024  # up to here, copying the indices costs less than taking their address and converting them
 _INT64, _FLOAT32 = np.dtype(np.int64), np.dtype(np.float32)
+_PATHS_COST = 200_000  # nodes that could be scanned while a top 10's paths are counted
 _NODES_PER_THREAD = 1 << 22  # scanned; less work than this does not repay starting a thread
 
 
@@ -275,7 +276,8 @@ class Model(n2b.Model):
             self.require(self.c.n2b_top_k_many_in(self.handles[codes_only], *arguments))
 
         with self.turn():
-            _share(search, len(nodes), threads, nodes_each=self.nodes + 16_000)
+            reads_links = self.parts & n2b.HAS_LINK_HEAD and not codes_only
+            _share(search, len(nodes), threads, nodes_each=self.nodes + (_PATHS_COST if reads_links else 16_000))
         return indices, logits
 
     def class_scores(self, nodes: ArrayLike) -> NDArray[np.int32]:

@@ -21,7 +21,7 @@ def answers(model):
         "notes": file.notes,
         "score": model.raw_score(model.index("n1"), model.index("n60")),
         "search": model.search("n1", 5),
-        "classes": model.best_classes(model.index("n1"), 2),
+        "classes": model.classes and model.best_classes(model.index("n1"), 2),
         "check": model.check("n1", "n60", 0.05),
     }
 
@@ -42,3 +42,14 @@ def test_a_file_without_a_block_index_does_not_grow_one(monkeypatch):
     monkeypatch.setattr(blocks, "MIN_NODES", 32)
     assert not len(n2b_edge.load(RELEASED / "v1-bipartite-hashed.n2b").file.section("block_codes"))
     assert len(n2b_edge.load(RELEASED / "v1-indexed.n2b").file.section("block_codes"))
+
+
+def test_a_released_journal_is_replayed():
+    model = n2b_edge.load(RELEASED / "v2-directed.n2b", journal=RELEASED / "v2-directed.n2j")
+    assert (model.journal.entries, model.check("zoe", "n1"), model.check("n1", "n60")) == (3, "known", "known")
+
+
+def test_released_number_names_are_found():
+    model = n2b_edge.load(RELEASED / "v2-numbers.model")
+    assert model.names == [str(7**3 * node) for node in range(40)]
+    assert [model.index(name) for name in model.names] == list(range(40))
