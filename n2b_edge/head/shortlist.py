@@ -64,8 +64,8 @@ class Candidates:
             return _UNMEASURED
         # Ranked once for all the lengths: a link is found if under ten of those above it are on the shortlist.
         order = np.argsort(-logits, axis=1)
-        needs, hidden = (np.take_along_axis(cells, order, axis=1) for cells in (self.needs, self.are_hidden(split)))
-        rows, places = np.nonzero(hidden)
+        needs = np.take_along_axis(self.needs, order, axis=1)
+        rows, places = np.nonzero(np.take_along_axis(self.are_hidden(split), order, axis=1))
         needs_above = np.where(np.arange(needs.shape[1]) < places[:, None], needs[rows], _NEVER)
         worth = 100 / len(split.queries) / np.minimum(10, split.hidden.out_degrees[split.queries[rows]])
         recalls = [
