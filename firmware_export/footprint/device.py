@@ -125,9 +125,9 @@ def _instructions(file: ModelFile, board: Board, costs: Costs) -> list[Figure]:
     if file.work:
         methods |= {
             "pair": f"mean of {costs.samples['pair']}",
-            "pair_worst": f"the slowest found; no pair reads over {file.work.worst_pair:,} links",
+            "pair_worst": f"the slowest found; no pair needs over {file.work.worst_pair:,} links",
             "pair_codes": methods["pair"],
-            "top10_worst": f"the slowest found; no query reads over {file.work.worst_query:,} links",
+            "top10_worst": f"the slowest found; no query needs over {file.work.worst_query:,} links",
             "top10_codes": scan("top10_codes"),
         }
     return [

@@ -11,6 +11,8 @@ from n2b_edge.graph.split import Pairs
 
 # In cosines per unit of log degree and of learned bias: the mix when no link can be held out.
 _PRIOR_MIX = (0.14, 0.1)
+_PRIOR_ROLE = 0.25  # likewise, of log links out or in: enough to outweigh a known reverse link where roles are clear
+_FIRST_TRAIT = 7  # its place among the features
 _TRAIT_UNIT = 17  # steps of a trait's byte that make a factor of e, the unit of the other features
 
 
@@ -31,6 +33,15 @@ class Features:
     @property
     def prior(self) -> NDArray[np.float64]:
         return np.tile(np.pad(_PRIOR_MIX, (0, self.values.shape[1] - len(_PRIOR_MIX))), self.roles)
+
+    @property
+    def unfitted(self) -> NDArray[np.float64]:
+        """The prior where no fit will tell the roles apart: a source goes by its links out, a target by those in."""
+        mix = self.prior.reshape(self.roles, -1)
+        if self.graph.directed:
+            mix[:, 0] = 0
+            mix[[0, 1], [_FIRST_TRAIT, _FIRST_TRAIT + 1]] = _PRIOR_ROLE
+        return mix.ravel()
 
     def of_pairs(self, pairs: Pairs) -> NDArray[np.float32]:
         """Rows whose product with a mix is the sum of both ends' biases."""

@@ -28,7 +28,7 @@ _TRUSTED_LINKS = 40  # with this many held out, the fit counts as much as the pr
 def fit_mix(codes: NDArray[np.uint8], features: Features, split: Split) -> Floats:
     prior = features.prior
     if not min(len(split.positives), len(split.uniform), len(split.hard)):
-        return prior
+        return features.unfitted
 
     def design(pairs: Pairs) -> Floats:
         return np.column_stack([cosines(codes, *pairs.T), features.of_pairs(pairs), np.ones(len(pairs))])
