@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import zipfile
 
@@ -55,7 +56,7 @@ def test_a_wheel_holds_its_platforms_library_alone_and_a_linux_one_answers_as_th
 
 
 def test_the_windows_wheel_runs_the_main_job_under_wine(tmp_path):
-    need_tools("wine")
+    need_tools("wine", "wineserver")
     windows, site, work = downloaded("windows"), install("win_amd64", tmp_path), tmp_path / "my modèle"
     work.mkdir()
     environment = os.environ | {
@@ -66,6 +67,9 @@ def test_the_windows_wheel_runs_the_main_job_under_wine(tmp_path):
         "PYTHONPATH": f"Z:{site};Z:{windows / 'packages'}",
         "LC_ALL": "C.UTF-8",
     }
+    # On a busy machine, a program that starts along with a new prefix can fail, so the prefix settles first.
+    subprocess.run(["wine", "wineboot", "--init"], env=environment, capture_output=True, check=False)
+    run("wineserver", "--wait", env=environment)
     run("wine", "winecfg", "-v", "win10", env=environment)
     library = windows / "prefix/drive_c/windows/system32/bcryptprimitives.dll"
     if not library.exists():
