@@ -20,7 +20,9 @@ from firmware_export.runtime import n2b
 _PAIRS_AT_ONCE = 1 << 15  # their converted indices and scores stay in cache
 _FEW_PAIRS = 1024  # up to here, copying the indices costs less than taking their address and converting them
 _INT64, _FLOAT32 = np.dtype(np.int64), np.dtype(np.float32)
-_PATHS_COST = 200_000  # nodes that could be scanned while a top 10's paths are counted
+# What each kind of work costs, in nodes that could be scanned meanwhile. A search also scans the model's own.
+_CODES_PAIR_COST, _PATHS_PAIR_COST = 32, 2000
+_CODES_SEARCH_COST, _PATHS_SEARCH_COST = 16_000, 200_000
 _NODES_PER_THREAD = 1 << 22  # scanned; less work than this does not repay starting a thread
 
 
@@ -110,6 +112,9 @@ class Model(n2b.Model):
     def save(self, path: str | os.PathLike[str] = "model.n2b") -> None:
         write_file(path, self.file.raw)
 
+    def _reads_links(self, codes_only: bool) -> bool:
+        return bool(self.parts & n2b.HAS_LINK_HEAD) and not codes_only
+
     def _indices(self, given: ArrayLike) -> NDArray[np.uint32]:
         nodes = np.asarray(given)
         if nodes.size and nodes.dtype.kind not in "iu":
@@ -138,9 +143,13 @@ class Model(n2b.Model):
                 self.require(self.c.n2b_score_pairs(self.handles[codes_only], *arrays))
                 np.multiply(scores, unit, out=out[part], dtype=unit.dtype)
 
-        reads_links = self.parts & n2b.HAS_LINK_HEAD and not codes_only
         with self.turn():
-            _share(score, len(out), threads, nodes_each=2000 if reads_links else 32)
+            _share(
+                score,
+                len(out),
+                threads,
+                nodes_each=_PATHS_PAIR_COST if self._reads_links(codes_only) else _CODES_PAIR_COST,
+            )
         return result
 
     def scores(
@@ -186,7 +195,7 @@ class Model(n2b.Model):
             pairs = first[start:end].tobytes(), second[start:end].tobytes()
             verdicts.data[start:end] = self.raw_verdicts(*pairs, false_alarms, codes_only=codes_only)
 
-        _share(check, len(verdicts), threads, nodes_each=2000)
+        _share(check, len(verdicts), threads, nodes_each=_PATHS_PAIR_COST)
         return verdicts
 
     def reasons(self, sources: ArrayLike, targets: ArrayLike) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
@@ -206,7 +215,7 @@ class Model(n2b.Model):
             arrays = first[start:].ctypes.data, second[start:].ctypes.data, end - start, rows[start:].ctypes.data
             self.require(self.c.n2b_inputs(self.handle, *arrays))
 
-        _share(describe, len(rows), threads, nodes_each=2000)
+        _share(describe, len(rows), threads, nodes_each=_PATHS_PAIR_COST)
         return rows
 
     def newcomer_inputs(self, neighbours: ArrayLike, targets: ArrayLike) -> NDArray[np.int16]:
@@ -230,7 +239,7 @@ class Model(n2b.Model):
             arrays = nodes[start:].ctypes.data, end - start, width, rows[start:].ctypes.data
             self.require(self.c.n2b_shortlists(self.handle, *arrays, self.scratch.address))
 
-        _share(search, len(rows), threads, nodes_each=self.nodes + 16_000)
+        _share(search, len(rows), threads, nodes_each=self.nodes + _CODES_SEARCH_COST)
         return rows
 
     def probabilities(self, logits: ArrayLike) -> NDArray[np.float32]:
@@ -276,8 +285,8 @@ class Model(n2b.Model):
             self.require(self.c.n2b_top_k_many_in(self.handles[codes_only], *arguments))
 
         with self.turn():
-            reads_links = self.parts & n2b.HAS_LINK_HEAD and not codes_only
-            _share(search, len(nodes), threads, nodes_each=self.nodes + (_PATHS_COST if reads_links else 16_000))
+            cost = _PATHS_SEARCH_COST if self._reads_links(codes_only) else _CODES_SEARCH_COST
+            _share(search, len(nodes), threads, nodes_each=self.nodes + cost)
         return indices, logits
 
     def class_scores(self, nodes: ArrayLike) -> NDArray[np.int32]:

@@ -20,7 +20,6 @@ BLOCK_NODES = 32  # a search skips whole blocks, so neighbouring indices should 
 CLASS_PLANES = 4
 ALARM_RATES = n2b.ALARM_RATES
 NEWCOMER_STEPS = 8
-MAX_TRAITS = 8
 MAX_UNITS = 32
 HEAD_FRACTION = 16  # a link head's rows count in 2^-16 logits
 LINKS_OUT, LINKS_IN = 1, 2
@@ -131,7 +130,7 @@ class ModelData:
     newcomers: NDArray[np.uint8] | None = None
     notes: Mapping[str, Any] = field(default_factory=dict)  # small JSON for reports
     source_biases: NDArray[np.uint8] | None = None  # makes a model directed; `biases` are then for targets
-    traits: NDArray[np.uint8] | None = None  # nodes x up to MAX_TRAITS: more inputs for the link head
+    traits: NDArray[np.uint8] | None = None  # nodes x up to 8: more inputs for the link head
     removed: NDArray[np.bool_] | None = None  # such a node has no links; its name, code and bytes are not stored
     packing: Packing = Packing()
     is_one_side: bool = False  # its links join items that go together, so a search does not leave them out

@@ -83,10 +83,7 @@ LINK_HEAD = np.dtype(
     ]
 )
 
-# Sections that go together.
-NAME_SECTIONS = ("name_table", "names", "name_hashes")
 LINK_SECTIONS = ("degrees", "link_widths", "link_index", "links")
-LINK_HEAD_SECTIONS = ("link_heads", "traits")
 
 
 def class_head_type(bits: int) -> np.dtype:

@@ -1,5 +1,6 @@
 """A model's known links: choosing the widths of their gaps, and indexing the lists that the runtime packs."""
 
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 
@@ -21,13 +22,12 @@ _TOP_LEVEL = 127
 def pack_links(links: Links, earlier_widths: NDArray[np.uint8] | None = None) -> dict[str, bytes]:
     """The sections of layout.LINK_SECTIONS."""
     degrees, widths = np.diff(links.indptr), _choose_widths(links, earlier_widths)
-    starts, words = np.ascontiguousarray(links.indptr, np.uint64), link_words(links)
-    arguments = starts.ctypes.data, words.ctypes.data, len(degrees), widths.ctypes.data, links.arcs is not None
     sizes = np.zeros(-(-len(degrees) // GROUP) * GROUP, np.int64)
-    n2b.library().n2b_pack_links(*arguments, sizes.ctypes.data, None)
+    pack = _packer(links, widths)
+    pack(sizes, None)
     index, places = _index(sizes.reshape(-1, GROUP))
     lists = np.zeros(places[-1], np.uint8)
-    n2b.library().n2b_pack_links(*arguments, places.ctypes.data, lists.ctypes.data)
+    pack(places, lists)
     parts = degree_levels(degrees), widths, index, lists
     return {name: part.tobytes() for name, part in zip(layout.LINK_SECTIONS, parts, strict=True)}
 
@@ -57,9 +57,8 @@ def list_bounds(links: Links, widths: Bytes, index: Bytes) -> tuple[Offsets, Off
     entries = index[: -(-nodes // GROUP) * INDEX_ENTRY.itemsize].view(INDEX_ENTRY)
     before = np.pad(entries["lengths"], ((0, 0), (1, 0))).cumsum(axis=1, dtype=np.int64)
     starts = (entries["offset"][:, None] + (before << entries["unit_shift"][:, None])).ravel()[:nodes]
-    rows, words, sizes = links.indptr.astype(np.uint64), link_words(links), np.empty(nodes, np.int64)
-    arguments = rows.ctypes.data, words.ctypes.data, nodes, widths.ctypes.data, links.arcs is not None
-    n2b.library().n2b_pack_links(*arguments, sizes.ctypes.data, None)
+    sizes = np.empty(nodes, np.int64)
+    _packer(links, widths)(sizes, None)
     return starts, starts + sizes
 
 
@@ -67,6 +66,17 @@ def degree_levels(degrees: NDArray[np.integer]) -> Bytes:
     """Exact below 16, then the four leading bits and how many were dropped."""
     dropped = np.maximum(_bit_lengths(degrees), 4) - 4
     return np.minimum(8 * dropped + (degrees >> dropped), _TOP_LEVEL).astype(np.uint8)
+
+
+def _packer(links: Links, widths: Bytes) -> Callable[[Offsets, Bytes | None], None]:
+    """n2b_pack_links: with no `out` it sets each list's size in `places`, and else writes each list there."""
+    starts, words = np.ascontiguousarray(links.indptr, np.uint64), link_words(links)
+
+    def pack(places: Offsets, out: Bytes | None) -> None:
+        lists = starts.ctypes.data, words.ctypes.data, len(starts) - 1, widths.ctypes.data, links.arcs is not None
+        n2b.library().n2b_pack_links(*lists, places.ctypes.data, None if out is None else out.ctypes.data)
+
+    return pack
 
 
 def _bit_lengths(values: NDArray[np.integer]) -> NDArray[np.int32]:

@@ -3,13 +3,13 @@
 
 PUBLIC uint32_t n2b_input_count(const n2b_model *model) { return input_count(model); }
 
-/* The inputs of the first pairs; `sources` is NULL for a newcomer. Returns how many pairs, or 0 for a bad target. */
+/* The inputs of the first pairs, of which one is known to be sound; `sources` is NULL for a newcomer. Returns how many.
+ */
 static uint32_t describe_run(const n2b_model *model, const n2b_source *source, const uint32_t *sources,
                              const uint32_t *targets, size_t most, int16_t *inputs) {
     path_run run;
     uint32_t count = count_run(model, source, sources, targets, most, &run), place;
     if (!count) {
-        if (check_node(model, *targets) != N2B_OK) return 0;
         run.degree = degree_of(model, source);
         run.links[count++] = link_to(model, source, *targets);
         paths_between(model, source, *targets, &run.fars->sums);
