@@ -16,8 +16,8 @@ from firmware_export.runtime import n2b
 from n2b_edge.cli.output import NEEDS_QUOTES, Output, csv_cell, score_cells, via_cell
 from n2b_edge.cli.query_options import existing
 from n2b_edge.model import Model
-from n2b_edge.readers.arrow import from_buffers, from_numpy, from_strings, text_buffers
 from n2b_edge.readers.queries import read_nodes, read_pairs
+from n2b_edge.readers.tables.arrow import from_buffers, from_numpy, from_strings, text_buffers
 
 Indices = NDArray[np.uint32]
 _NO_SCORE = -(2**31)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from n2b_edge.readers.faults import counted, printable, shown
+from n2b_edge.readers.faults import counted, losses, printable, shown
 from n2b_edge.readers.labels import LoadedLabels
-from n2b_edge.readers.read import LoadedGraph, losses
-from n2b_edge.readers.sides import components
+from n2b_edge.readers.links.sides import components
+from n2b_edge.readers.loaded import LoadedGraph
 
 
 def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[str, Any]:
@@ -34,10 +34,10 @@ def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[st
         "weights": _range(graph.weights),
         "times": _range(graph.history.times if graph.history else None),
         "listed_edges": loaded.listed,
-        "self_loops": loaded.loops,
-        "repeats": loaded.repeats,
-        "zero_weights": loaded.weightless,
-        "below_min_weight": loaded.too_light,
+        "self_loops": loaded.dropped["loop"],
+        "repeats": loaded.dropped["repeat"],
+        "zero_weights": loaded.dropped["zero-weight link"],
+        "below_min_weight": loaded.dropped["row| below --min-weight"],
         "skipped_rows": {kind.replace("|", ""): count for kind, count in loaded.skipped.items() if count},
         "ignored_columns": list(loaded.ignored),
         "notes": [*loaded.notes, *filter(None, [loaded.direction_hint()])],
@@ -51,6 +51,7 @@ def describe(loaded: LoadedGraph, labels: LoadedLabels | None = None) -> dict[st
             "class_sizes": dict(zip(labels.labels.classes, membership.sum(axis=0).tolist(), strict=True)),
             "nodes_with_several": int(np.count_nonzero(membership.sum(axis=1) > 1)),
             "names_not_in_graph": labels.strangers,
+            "remarks": labels.remarks(),
         }
     return facts
 
@@ -100,8 +101,6 @@ def _label_lines(labels: dict[str, Any]) -> Iterator[tuple[str, str]]:
         parts[0] += f", from column {printable(labels['column'])}"
     if labels["nodes_with_several"]:
         parts.append(f"{labels['nodes_with_several']:,} with several classes")
-    if labels["names_not_in_graph"]:
-        parts.append(f"{counted(labels['names_not_in_graph'], 'name')} not in the graph")
-    yield "labels", "; ".join(parts)
+    yield "labels", "; ".join(parts + labels["remarks"])
     largest = sorted(labels["class_sizes"].items(), key=lambda item: -item[1])
     yield "classes", f"{labels['classes']:,}: {_some([f'{shown(name)} ({size:,})' for name, size in largest], 5)}"

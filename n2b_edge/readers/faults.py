@@ -3,7 +3,7 @@
 import gc
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from firmware_export.errors import N2BError
@@ -25,6 +25,11 @@ def counted(count: int, what: str) -> str:
     """The plural goes on the first noun: 2 `row| with no nodes` gives `2 rows with no nodes`."""
     noun, _, rest = what.partition("|")
     return f"{count:,} {noun}{'s' * (count != 1)}{rest}"
+
+
+def losses(counts: Mapping[str, int], verb: str = "") -> str:
+    parts = [counted(count, what) for what, count in sorted(counts.items()) if count]
+    return verb + ", ".join(parts) if parts else ""
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """How large a graph may be, and how much a small file may claim."""
 
+import io
 import re
+import zipfile
 
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NODES
@@ -32,11 +34,14 @@ def check_unpacking(source: str, packed: int, unpacked: int) -> None:
         raise N2BError(f"{source} unpacks to over {MAX_UNPACKING} times its size, the limit; give it uncompressed")
 
 
-def check_sheet(source: str, xml: bytes) -> None:
+def check_archive(source: str, data: bytes) -> None:
     """A sheet is read as one rectangle, out to its furthest row and column."""
-    if cells := re.findall(rb'[<:]c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', xml):
-        letters, row = max((len(cell[0]), cell[0]) for cell in cells)[1], max(int(cell[1]) for cell in cells)
-        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-        if width * row > 11 * len(cells) + MAX_EMPTY_CELLS:
-            fault = f"reaches column {letters.decode()} and row {row:,}, but is nearly all empty"
-            raise N2BError(f"{source} {fault}; delete the stray cells outside its table")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_unpacking(source, len(data), sum(part.file_size for part in archive.infolist()))
+    for part in (name for name in archive.namelist() if not name.endswith(".npy")):
+        if cells := re.findall(rb'[<:]c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(part)):
+            letters, row = max((len(cell[0]), cell[0]) for cell in cells)[1], max(int(cell[1]) for cell in cells)
+            width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+            if width * row > 11 * len(cells) + MAX_EMPTY_CELLS:
+                fault = f"reaches column {letters.decode()} and row {row:,}, but is nearly all empty"
+                raise N2BError(f"{source} {fault}; delete the stray cells outside its table")

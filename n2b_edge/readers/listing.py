@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.faults import shown
 
 Column = str | int  # a heading, or a number from 1
 Attributes = Mapping[str, Sequence[Any]]
@@ -27,6 +26,10 @@ class ReadOptions:
     time: Column | None = None
     min_weight: float | None = None
 
+    @property
+    def format_words(self) -> list[str]:
+        return (self.format or "").lower().replace(",", " ").split()
+
     def refuse(self, source: str, kind: str, *options: str) -> None:
         """Stop at an option that this kind of source cannot honour."""
         for option in options:
@@ -39,24 +42,23 @@ class Listing:
     """A graph as its source lists it, with loops and repeats."""
 
     format: str
-    names: Sequence[Any]  # text, once they have been checked
+    names: Sequence[str]
     edges: NDArray[np.integer]  # rows of two indices into `names`
     weights: NDArray[np.float64] | None = None
     times: NDArray[np.float64] | None = None
     sides: NDArray[np.uint8] | None = None  # where the source declares them
     directed: bool | None = None  # the same
-    two_way: NDArray[np.bool_] | None = None  # rows that stand for both directions, even in a directed graph
     columns: tuple[str, str] | None = None  # a table's node columns
     ignored: Sequence[str] = ()  # other columns, or edge attributes
     skipped: Counter[str] = field(default_factory=Counter)  # lines that list no link, by kind
-    too_light: int = 0  # rows that --min-weight left out
+    dropped: Counter[str] = field(default_factory=Counter)  # links that were listed but left out, by kind
     notes: Sequence[str] = ()
-    node_attributes: Attributes = field(default_factory=dict)
-    link_attributes: Attributes = field(default_factory=dict)
+    nodes: Attributes = field(default_factory=dict)  # what a graph file says of each, for labels
 
-    def rows(self, chosen: NDArray[Any]) -> "Listing":
-        lined_up = {name: getattr(self, name) for name in ("edges", "weights", "times", "two_way")}
-        return replace(self, **{name: values[chosen] for name, values in lined_up.items() if values is not None})
-
-    def where(self, source: str, row: int) -> str:
-        return f"{source}, link {' - '.join(shown(self.names[node]) for node in self.edges[row])}"
+    def rows(self, keep: NDArray[np.bool_], others: str) -> "Listing":
+        """`others` is the kind that the dropped rows are counted as."""
+        if keep.all():
+            return self
+        lined_up = {name: getattr(self, name) for name in ("edges", "weights", "times")}
+        kept = {name: values[keep] for name, values in lined_up.items() if values is not None}
+        return replace(self, dropped=self.dropped + Counter({others: int(np.count_nonzero(~keep))}), **kept)

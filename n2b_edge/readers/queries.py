@@ -7,35 +7,39 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 import pyarrow as pa
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers import headings
-from n2b_edge.readers.arrow import as_text, from_strings, joined, text_buffers
-from n2b_edge.readers.columns import node_columns, parse_columns
-from n2b_edge.readers.delimited import WHOLE_LINE
 from n2b_edge.readers.faults import counted, shown
-from n2b_edge.readers.files import TABLES, format_of, open_table
-from n2b_edge.readers.headings import Knows
+from n2b_edge.readers.links.columns import node_columns, parse_columns
+from n2b_edge.readers.links.names import check_names, spelling
 from n2b_edge.readers.listing import Column
-from n2b_edge.readers.names import check_names, spelling
-from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import NUMBER, Table, holds
-from n2b_edge.readers.text import HeaderRule
+from n2b_edge.readers.tables import header, headings
+from n2b_edge.readers.tables.arrow import as_text, from_strings, text_buffers
+from n2b_edge.readers.tables.delimited import WHOLE_LINE
+from n2b_edge.readers.tables.files import TABLES, format_of, open_table
+from n2b_edge.readers.tables.stream import Input
+from n2b_edge.readers.tables.table import NUMBER, Table, holds
 
+Knows = Callable[[str], bool]  # whether a node has this name
 LOOKED_AT = 50  # rows that are looked up to tell which columns have the names
 
 
 def read_pairs(path: str | os.PathLike[str], *, knows: Knows, columns: str | None = None) -> Iterator[list[pa.Array]]:
     def is_header(first: list[str], body: list[list[str]]) -> bool:
-        return not all(map(knows, first)) if _user_and_item(first) else headings.is_header(first, body, knows)
+        """Two unknown names may be intruders, which `check` must see, even above numbered nodes."""
+        if _user_and_item(first):
+            return not all(map(knows, first))
+        if any(map(knows, first[:64])) or header.has_siblings(first, body):
+            return False
+        return headings.are_usual(first) or (len(first) > 2 and header.is_header(first, body))
 
     table = _open(Input(path, live=True), is_header, asked := parse_columns(columns))
     table.require_pairs(None)
-    if table.header and not headings.names_columns(table.header, asked):
+    if table.header and not header.names_columns(table.header, asked):
         print(f"note: took {shown(','.join(table.header))} in {table.name} for a header", file=sys.stderr)
         asked = asked or _user_and_item(table.header)
     if table.width > 1:
@@ -47,7 +51,7 @@ def read_pairs(path: str | os.PathLike[str], *, knows: Knows, columns: str | Non
 
 def read_nodes(path: str | os.PathLike[str], *, knows: Knows, column: str | None = None) -> Iterator[pa.Array]:
     def is_header(first: list[str], body: list[list[str]]) -> bool:
-        usual = headings.is_usual(first[0]) or headings.is_header(first, body)
+        usual = headings.is_usual(first[0]) or header.is_header(first, body)
         return first == ["", "0"] or (usual and not any(map(knows, first[:64])))  # the first as pandas saves a Series
 
     source = Input(path, live=True)
@@ -74,14 +78,14 @@ def name_column(table: Table, knows: Knows) -> int:
         return headed and known > len(values) / 2, 0 if by_chance else known
 
     best = max(range(min(table.width, 64)), key=merit) if table.width > 1 else 0
-    return best if merit(best)[1] else int(table.width > 1 and table.header is not None and not table.header[0])
+    return best if merit(best)[1] else int(table.width > 1 and table.header[:1] == [""])
 
 
-def _open(source: Input, is_header: HeaderRule, named: Sequence[Column], separator: str | None = None) -> Table:
+def _open(source: Input, is_header: header.HeaderRule, named: Sequence[Column], separator: str | None = None) -> Table:
     format = format_of(source, is_table=True)
     if format not in TABLES and format != "konect":
         raise N2BError(f"{source.name} is a graph in the format {format}; give a table of names")
-    text = open_table(source, format, separator)
+    text = open_table(source, format, separator=separator)
     table = text if isinstance(text, Table) else text.table(is_header, named)
     if titles := table.skipped["title row"]:
         print(f"note: skipped {counted(titles, 'title row')} in {table.name}", file=sys.stderr)
@@ -105,7 +109,7 @@ def _user_and_item(header: list[str]) -> list[Column]:
 def _names(parts: Iterable[Table], wanted: Sequence[int], knows: Knows) -> Iterator[list[pa.Array]]:
     for part in parts:
         if part.height:
-            columns = [joined(as_text(part.column(index))) for index in wanted]
+            columns = [as_text(part.column(index)).combine_chunks() for index in wanted]
             for names in columns:  # one spare byte is for the apostrophe that guards a name in CSV output
                 check_names(names, part.where, spare=1)
             yield [_respelled(names, knows) for names in columns]

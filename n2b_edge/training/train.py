@@ -170,8 +170,8 @@ def _like(known: Graph, reading: ReadOptions) -> ReadOptions:
 
 def _classes(source: Any, graph: Graph, column: str | None, tell: Tell) -> Labels:
     found = load_labels(source, graph, column)
-    strangers = f"; {found.strangers:,} names are not in the graph" * bool(found.strangers)
-    tell(f"labels: {len(found.labels.classes):,} classes on {len(found.labels.nodes):,} nodes{strangers}")
+    counts = f"labels: {len(found.labels.classes):,} classes on {len(found.labels.nodes):,} nodes"
+    tell("; ".join([counts, *found.remarks()]))
     return found.labels
 
 

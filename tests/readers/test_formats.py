@@ -33,7 +33,12 @@ def test_published_files_have_their_known_counts():
     assert len(rows) >= 20
     for row in rows:
         loaded = load_graph(folder / row["file"], columns="1,3" if row["file"] == "liens.csv" else None)
-        found = loaded.graph.node_count, loaded.graph.edge_count, np.count_nonzero(loaded.graph.degrees), loaded.loops
+        found = (
+            loaded.graph.node_count,
+            loaded.graph.edge_count,
+            np.count_nonzero(loaded.graph.degrees),
+            loaded.dropped["loop"],
+        )
         assert found == tuple(int(row[key]) for key in ("nodes", "edges", "nodes_with_an_edge", "self_loops")), row
 
 
@@ -202,6 +207,7 @@ def matlab_with_an_unknown_type():
     [
         (zipped("[Content_Types].xml"), "spreadsheet"),
         (zipped("edges.csv"), "archive"),
+        (b"\x89N2B\x02\0", "a model"),
         (pickle.dumps([(1, 2)]), "pickle"),
         ("digraph G {\na -> b\n}\n", "DOT"),
         ("c roads\np sp 2 1\na 1 2 5\n", "DIMACS"),

@@ -79,6 +79,14 @@ def test_names_that_are_not_in_the_graph(saved):
         read_labels(saved("8,0\n9,1\n"), GRAPH)
 
 
+def test_every_row_that_gives_no_class_is_counted(saved):
+    loaded = load_labels(saved("Teams\nnode,class\nann,red\n\nbob,\n,red\nzed,red\n1,RED\n"), GRAPH)
+    strangers, skipped, note = loaded.remarks()
+    assert (strangers, loaded.labels.classes) == ("1 name not in the graph", ["RED", "red"])
+    assert skipped == "skipped 1 blank row, 1 row with no class, 1 row with no node, 1 title row"
+    assert "differs only in case" in note
+
+
 def test_a_name_on_both_sides(saved):
     graph = read_graph([(1, 1), (2, 1), (2, 2), (2, 3)], bipartite=True)
 

@@ -54,6 +54,10 @@ def test_other_usual_headings_are_skipped_with_a_note(saved, capsys):
     assert "took 'node_a,node_b'" in capsys.readouterr().err
 
 
+def test_a_first_row_below_an_empty_column_is_no_header(saved):
+    assert pairs(saved(",zed,yan\n,ann,bob\n")) == [("zed", "yan"), ("ann", "bob")]
+
+
 def test_ids_before_the_names_are_refused(saved):
     with pytest.raises(N2BError, match="which two columns"):
         pairs(saved("7,ann,bob\n8,bob,ann\n"))

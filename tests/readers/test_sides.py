@@ -11,7 +11,7 @@ RATINGS = "7,7,5\n7,8,3\n9,7,4\n"
 def test_user_7_is_not_item_7(load):
     loaded = load(RATINGS, bipartite=True)
     assert sides(loaded) == [["7", "9"], ["7", "8"]]
-    assert (loaded.graph.edges().tolist(), loaded.loops) == ([[0, 2], [0, 3], [1, 2]], 0)
+    assert (loaded.graph.edges().tolist(), loaded.dropped["loop"]) == ([[0, 2], [0, 3], [1, 2]], 0)
 
 
 def test_konect_says_so(load):

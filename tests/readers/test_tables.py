@@ -37,12 +37,27 @@ def test_pairs_and_labels_come_in_the_same_kinds_of_file(tmp_path, kind):
     assert read_labels(path, read_graph(FRAME)).classes == ["1", "2"]
 
 
-def test_a_workbook_of_several_sheets_is_not_guessed_at(tmp_path):
-    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
-        for name in "ab":
-            FRAME.to_excel(book, sheet_name=name)
-    with pytest.raises(N2BError, match="2 sheets"):
-        read_graph(tmp_path / "book.xlsx")
+def test_a_workbook_of_several_tables_needs_the_number_of_its_sheet(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        FRAME.to_excel(book, sheet_name="May")
+        FRAME[:1].to_excel(book, sheet_name="June")
+    with pytest.raises(N2BError, match=r"sheet1 \('May'\), sheet2 \('June'\)\n.*--format sheet2"):
+        read_graph(path)
+    assert links(read_graph(path, format="sheet2")) == linked("007-7")
+
+
+def test_a_sheet_of_notes_is_no_table(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"Read me": ["Exported in May"]}).to_excel(book, sheet_name="Notes", index=False)
+        FRAME.to_excel(book, sheet_name="Links")
+    assert links(read_graph(path)) == linked("007-7", "NA-8")
+
+
+def test_ids_that_a_float_has_rounded_are_refused(saved):
+    with pytest.raises(N2BError, match=r"row 1 .* was rounded"):
+        read_graph(pd.DataFrame({"source": [1.0, 2.0**60 + 1], "target": [2, 3]}))
+    with pytest.raises(N2BError, match="was rounded"):
+        read_graph(saved(f'{{"source": {2**63 + 1}, "target": 1}}\n', "links.jsonl"))
 
 
 def test_a_pivot_table_is_refused_until_it_is_called_a_matrix():

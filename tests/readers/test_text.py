@@ -9,7 +9,8 @@ import pytest
 
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NAME_BYTES
-from n2b_edge.readers import limits, stream
+from n2b_edge.readers import limits
+from n2b_edge.readers.tables import stream
 from tests.readers.named import linked, links, measures
 
 TRIANGLE = linked("ann-bob", "bob-cy", "cy-ann")
@@ -37,6 +38,8 @@ SAVED_AS = {
     "title": "Friends\n" + CSV,
     "title with a comma": "Friends, by year\n\n" + CSV,
     "title without header": "Who knows whom\n\nann bob\nbob cy\ncy ann\n",
+    "title as wide as the rows": "Calls of May\n\nwer wen n\nann bob 1\nbob cy 2\ncy ann 1\n",
+    "a long remark": f"from,to,note\nann,bob,{'x' * 200_000}\nbob,cy,\ncy,ann,\n",
     "export details": "Exported,2024-01-02\nRows,3\n\n" + CSV,
     "groups over the header": "People,,Details\nuser,friend,n\nann,bob,1\nbob,cy,2\ncy,ann,1\n",
     "excel's hint": "sep=;\n" + CSV.replace(",", ";"),
@@ -145,7 +148,7 @@ def test_a_column_of_whole_floats_names_whole_numbers(load, text):
 
 def test_every_skipped_row_is_counted(load):
     loaded = load("My export\n# note\nfrom,to,x\na,b,c\n\n,,lone\n# more\nfrom,to,x\nb,c,d\n")
-    assert loaded.summary().endswith("1 blank row, 2 comments, 1 repeated header, 1 title row, 1 row with no nodes")
+    assert loaded.summary().endswith("1 blank row, 2 comments, 1 repeated header, 1 row with no nodes, 1 title row")
 
 
 @pytest.mark.parametrize("twin", ["O'NEIL", "o'neil.", "\uff4f'neil", "o\u2019neil"])
@@ -173,9 +176,9 @@ def test_two_unicode_forms_of_a_name_are_one_node(load):
         ('from,to,note\nann,bob,"a\nb"\ncy\n', "line 4: only one field"),
         ("source,target\nann,bob\n\n,cy\n", "line 4: a node's name is empty"),
         ('source,target\nann,""\n', "line 2: a node's name is empty"),
-        ("ann,bob\nbob,c\0y\n", "line 2: the text has a NUL"),
+        ("ann,bob\nbob,c\0y\n", "line 2: .* a NUL"),
         (f"ann,bob\n\nbob,{'é' * 513}\n", "line 3: the name .* has 1,026 bytes"),
-        ("ann,bob\nbob,zoë\n".encode("latin-1"), "line 2: the text is not UTF-8"),
+        ("ann,bob\nbob,zoë\n".encode("latin-1"), "line 2: not UTF-8"),
         (CSV.encode("utf-16"), "not UTF-8"),
         ("source,target\nann,bob\nLee, Ann,bob\ncy,bob\n", "line 3: 3 fields"),
         ("ann bob\nbob cy\nAnn Lee bob\n", "line 3: 3 fields"),
@@ -185,16 +188,20 @@ def test_two_unicode_forms_of_a_name_are_one_node(load):
         ('source,target\n"ann,bob\nbob",cy\n', "line 2: .* a line break"),
         ('from\tto\tnote\na\tb\t"so\nb\tc\tthen"\n', "line 2: a quote is not closed"),
         (('"a";' * 60 + '"b"\n') * 2 + '"a";' * 60 + '"b\n', "line 3: a quote is not closed"),
-        ("ann,bob\n#ann,cy\nbob,cy\n", "line 2: cannot tell whether '#ann,cy' is a comment"),
+        ("ann,bob\n#ann,cy\nbob,cy\n", "line 2: '#ann,cy' may be a comment"),
         ("from,to\n-,-\n1,2\n2,3\n", "first row: .* units"),
         ("from,to\n(id),(id)\n1,2\n2,3\n", "first row: .* units"),
         ("from,to\n1,2\n2,3\nTotal,5\n", "last row: .*'Total,5'"),
-        ("from,to\n1,2\n2,1.23457E+11\n", "an id written as 1.23457E.11"),
+        ("from,to\n1,2\n2,1.23457E+11\n", "line 3: .1.23457E.11. is an id that was rounded"),
+        ("from,to\nann,bob\nbob,#N/A\n", "line 3: '#N/A' is a spreadsheet's error"),
+        ("from,to\n1,2\n2,3\n#REF!,3\n3,1\n", "line 4: '#REF!' is a spreadsheet's error"),
+        ("#a #b 1\n#b #c\n#c #a 2\n", "line 2: 2 fields"),
+        ("ann::bob\n% cy::ann\nbob::cy\n", "line 2: .* may be a comment"),
         ("(1, 2)\n(2, 3)\n", "rows in brackets"),
         ("| from | to |\n|---|---|\n| a | b |\n", "first row: .*'---,---'"),
         ("", "has no links"),
         ("source,target\n", "has no links"),
-        (gzip.compress(CSV.encode())[:-12], "damaged or cut short"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-12], "damaged or cut short"),
     ],
     ids=lambda value: ascii(value)[:30],
 )
@@ -208,12 +215,16 @@ def test_a_fault_far_into_a_file_has_its_line(load):
         load("".join(f"{row} {row + 1}\r\n" for row in range(200_000)) + "7\r\n")
 
 
+def test_addresses_with_double_colons_are_split_by_blanks_below_a_header(load):
+    assert links(load("src dst\nfe80::1 fe80::2\nfe80::2 fe80::3\n")) == linked("fe80::1-fe80::2", "fe80::2-fe80::3")
+
+
 def test_numbered_nodes_may_have_a_remark(load):
     assert links(load("1 2 old\n2 3 new\n3 1 old\n")) == linked("1-2", "2-3", "3-1")
 
 
 def test_a_row_that_may_be_commented_out_is_found_far_into_a_file(load):
-    with pytest.raises(N2BError, match="line 150001: cannot tell whether '#ann,cy'"):
+    with pytest.raises(N2BError, match="line 150001: '#ann,cy' may be"):
         load("ann,bob\nbob,cy\n" * 75_000 + "#ann,cy\n")
 
 
@@ -245,7 +256,7 @@ def test_the_block_size_does_not_change_the_result(load, monkeypatch, seed):
 
 def test_what_is_dropped_is_counted(load):
     loaded = load("from,to,w,note\na,b,1,x\nb,a,2,x\nc,c,1,x\na,d,0,x\n", weight="w")
-    assert (loaded.listed, loaded.loops, loaded.repeats, loaded.weightless, loaded.ignored) == (4, 1, 1, 1, ["note"])
+    assert (loaded.listed, loaded.ignored) == (4, ["note"])
     assert (loaded.graph.node_count, measures(loaded)) == (4, {"a-b": 3})
     assert loaded.summary().endswith("1 edge from columns from and to; dropped 1 loop, 1 repeat, 1 zero-weight link")
 

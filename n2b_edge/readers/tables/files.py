@@ -3,19 +3,22 @@
 import csv
 import io
 import re
-import zipfile
+from collections.abc import Sequence
+from pathlib import Path
 
 import pyarrow as pa
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import name_of
-from n2b_edge.readers.faults import parsing
-from n2b_edge.readers.limits import check_sheet, check_size
-from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table, frame_table
-from n2b_edge.readers.text import Text
+from n2b_edge.readers.faults import parsing, shown
+from n2b_edge.readers.limits import check_archive, check_size
+from n2b_edge.readers.tables.arrow import name_of
+from n2b_edge.readers.tables.delimited import SEPARATORS
+from n2b_edge.readers.tables.stream import Input
+from n2b_edge.readers.tables.table import Table, frame_table
+from n2b_edge.readers.tables.text import Text
 
 TABLES = {"table": "text", "xlsx": "spreadsheet", "parquet": "Parquet", "jsonl": "JSON Lines"}
+SHEET = re.compile(r"sheet\d+")  # as a word of --format
 _XML = rb"(?s)\s*(?=<).{0,4000}?<(\w+:)?"
 SIGNATURES = {
     "konect": rb"%\s*(bip|sym|asym)\b",
@@ -37,6 +40,7 @@ SUFFIXES = {".adjlist": "adjlist", ".metis": "metis", ".graph": "metis", ".gml":
 REFUSED = {
     rb"PK\x03\x04|(?s:.{257})ustar[\0 ]|\x28\xb5\x2f\xfd": "an archive; unpack it, and give the file that is inside",
     rb"\xd0\xcf\x11\xe0|SQLite format 3|ARROW1\0": "an old spreadsheet or a database; save the table as CSV",
+    rb"\x89N2": "a model or a patch of ours; give the graph that it was made from",
     rb"\x80[\x02-\x05]": "a pickle; load it in Python, and pass the graph to n2b_edge.train",
     rb"MATLAB 7\.3|\x89HDF": "an HDF5 file; from MATLAB, save it with -v7",
     rb"version https://git-lfs": "only a Git LFS pointer; fetch the file itself with git lfs pull",
@@ -48,49 +52,51 @@ REFUSED = {
 
 
 def format_of(source: Input, is_table: bool = False) -> str:
-    head = source.head[: 1 << 16]
-    if source.suffix in (".jsonl", ".ndjson"):
+    head, suffix = source.head[: 1 << 16], Path(re.sub(r"\.(gz|bz2|xz)$", "", source.name.lower())).suffix
+    if suffix in (".jsonl", ".ndjson"):
         return "jsonl"
     if format := next((name for name, start in SIGNATURES.items() if re.match(start, head)), None):
         return format
-    if source.suffix in SUFFIXES and not is_table:
-        return SUFFIXES[source.suffix]
+    if suffix in SUFFIXES and not is_table:
+        return SUFFIXES[suffix]
     if what := next((what for start, what in REFUSED.items() if re.match(start, head)), None):
         raise N2BError(f"{source.name} is {what}")
     return "table"
 
 
-def open_table(source: Input, format: str, separator: str | None = None, comments: bool = False) -> Table | Text:
-    """Parquet and JSON Lines name their columns. In text, the header is yet to be found."""
+def open_table(source: Input, format: str, words: Sequence[str] = (), separator: str | None = None) -> Table | Text:
+    """`words` are those of --format. Parquet and JSON Lines name their columns; text has its header yet to find."""
     if format not in ("xlsx", "parquet", "jsonl"):
-        return Text(source, separator, comments)
+        separator = next((SEPARATORS[word] for word in words if word in SEPARATORS), separator)
+        return Text(source.name, source.blocks(), separator, "comments" in words)
+    from pyarrow import json, parquet
+
     with parsing(source.name, TABLES[format]):
         if format == "xlsx":
-            return Text(Input(source.name, content=_sheet_as_csv(source)), ",", comments)
+            sheet = _sheet_as_csv(source, next(filter(SHEET.fullmatch, words), None))
+            return Text(source.name, iter([sheet]), ",", "comments" in words)
         if format == "jsonl":
-            from pyarrow import json
-
             return frame_table(json.read_json(pa.BufferReader(source.raw())), source.name)
-        from pyarrow import parquet
-
         file = parquet.ParquetFile(pa.BufferReader(source.raw()))
         check_size(source.name, edges=file.metadata.num_rows)
         columns = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]  # pandas adds it
         return frame_table(file.read(columns), source.name)
 
 
-def _sheet_as_csv(source: Input) -> bytes:
+def _sheet_as_csv(source: Input, asked: str | None) -> str:
     """A sheet has titles and blank rows just as the text that is saved from it does."""
     from python_calamine import CalamineWorkbook
 
-    archive = zipfile.ZipFile(file := source.archive())
-    for part in archive.namelist():
-        check_sheet(source.name, archive.read(part))
-    book = CalamineWorkbook.from_filelike(io.BytesIO(file.getvalue()))
+    check_archive(source.name, data := source.raw())
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
-    sheets = [sheet for sheet in sheets if sheet.height]
+    filled = {f"sheet{number}": sheet for number, sheet in enumerate(sheets, 1) if sheet.height}
+    tables = [sheet for sheet in filled.values() if sheet.width > 1]  # a sheet of notes has one column
+    sheets = [sheet for word, sheet in filled.items() if word == asked] if asked else tables or [*filled.values()]
     if len(sheets) != 1 or not sheets[0].start:
-        raise N2BError(f"{source.name} has {len(sheets)} sheets with data; save the one that you mean by itself")
-    text, rows, left = io.StringIO(), sheets[0].to_python(skip_empty_area=False), sheets[0].start[1]
+        choice = ", ".join(f"{word} ({shown(sheet.name)})" for word, sheet in filled.items()) or "none"
+        remedy = "save the one that you mean by itself or, for a graph, name it as in --format sheet2"
+        raise N2BError(f"cannot tell which sheet of {source.name} to read; those with data are {choice}\n{remedy}")
+    text, rows, left = io.StringIO(newline=None), sheets[0].to_python(skip_empty_area=False), sheets[0].start[1]
     csv.writer(text).writerows([name_of(cell).strip() for cell in row[left:]] for row in rows)
-    return text.getvalue().encode()
+    return text.getvalue()

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from n2b_edge.graph.graph import Graph
-from n2b_edge.readers import headings
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.listing import Listing
+from n2b_edge.readers.tables import headings
 
 # Any forest can be listed so that its columns share no name. Each independent cycle could have prevented that.
 MIN_CYCLES = 10

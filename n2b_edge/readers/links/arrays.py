@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.edge_list import read_table
 from n2b_edge.readers.faults import parsing
-from n2b_edge.readers.limits import check_claim, check_size
+from n2b_edge.readers.limits import check_archive, check_claim, check_size
+from n2b_edge.readers.links.edge_list import read_table
+from n2b_edge.readers.links.matrices import looks_like_adjacency, read_matrix
 from n2b_edge.readers.listing import Listing, ReadOptions
-from n2b_edge.readers.matrices import looks_like_adjacency, read_matrix
-from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table
+from n2b_edge.readers.tables.stream import Input
+from n2b_edge.readers.tables.table import Table
 
 MATLAB_GRAPHS = ("network", "A", "adj", "adjacency")
 MATLAB_CLASSES = ("group", "label", "labels", "Label")
@@ -37,7 +37,7 @@ def read_array(source: str, array: Any, options: ReadOptions) -> Listing:
         raise N2BError(f"{source} has the shape {array.shape}; give a row of two nodes for each link")
     rows, width = array.shape
     unasked = options.columns is None
-    if options.format == "matrix" or (unasked and array.dtype.kind in "biuf" and looks_like_adjacency(array)):
+    if "matrix" in options.format_words or (unasked and array.dtype.kind in "biuf" and looks_like_adjacency(array)):
         return read_matrix(source, array, options, "adjacency matrix")
     if rows == 2 < width and unasked and options.weight is None and options.time is None:
         if width <= 4:
@@ -60,7 +60,7 @@ def read_npy(source: Input, options: ReadOptions) -> Listing:
 def read_matrix_market(source: Input, options: ReadOptions) -> Listing:
     from scipy.io import mminfo, mmread
 
-    text = re.sub(rb"\A\s*%+MatrixMarket", b"%%MatrixMarket", source.text(), flags=re.IGNORECASE)
+    text = re.sub(rb"\A\s*%+MatrixMarket", b"%%MatrixMarket", source.text().encode(), flags=re.IGNORECASE)
     with parsing(source.name, "Matrix Market"):
         rows, columns, entries, *_ = mminfo(io.BytesIO(text))
         check_size(source.name, max(rows, columns), entries)
@@ -96,7 +96,7 @@ def read_matlab(source: Input, options: ReadOptions) -> Listing:
     classes = {name: found[name] for name in MATLAB_CLASSES if name in found and listing.sides is None}
     nodes = len(listing.names)
     attributes = {name: _classes(value, nodes) for name, value in classes.items() if nodes in value.shape}
-    return replace(listing, node_attributes=attributes)
+    return replace(listing, nodes=attributes)
 
 
 def _load_matlab(data: bytes) -> dict[str, Any]:
@@ -120,7 +120,8 @@ def read_npz(source: Input, options: ReadOptions) -> Listing:
     from scipy import sparse
 
     with parsing(source.name, "a sparse matrix from scipy's save_npz"):
-        matrix = sparse.load_npz(source.archive())
+        check_archive(source.name, data := source.raw())
+        matrix = sparse.load_npz(io.BytesIO(data))
         _check_indices(matrix)
     return _read_stored(source.name, matrix, options, "scipy npz")
 

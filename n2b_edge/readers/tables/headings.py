@@ -1,13 +1,9 @@
-"""What people call the columns of a table, and whether a first row is such a header."""
+"""What people call the columns of a table."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 
-from n2b_edge.readers.listing import Column
-from n2b_edge.readers.table import NUMBER, WHOLE, holds, is_word, plain
-
-Knows = Callable[[str], bool]  # whether a node has this name
 _listed = str.split
 
 # The two ends of a link. The first list is hardly ever a pair of nodes, or about anything but the link.
@@ -31,7 +27,6 @@ MEASURES += _listed("port bytes packets pkts")
 CLASSES = _listed("class classes label category group community cluster type department")
 NODES = _listed("id node vertex name source")
 ROLE_WORDS = [word for pair in SURE_ENDS + ROLES for word in pair.split("/")]
-MISSING = _listed("na n/a nan null none")
 KNOWN = {*ROLE_WORDS, *PEOPLE, *THINGS, *MEASURES, *CLASSES, *NODES}
 
 
@@ -78,8 +73,21 @@ def two_kinds(pair: Sequence[str]) -> tuple[int, int] | None:
     return next(((a, b) for a, b in orders if kinds[b] in THINGS and kinds[a] != kinds[b]), None)
 
 
-def named_pair(pair: Sequence[str]) -> tuple[int, int] | None:
-    return find_pair(pair, ROLES) or two_kinds(pair) or find_pair(pair, NUMBERINGS, shared=1)
+def usual_pair(header: Sequence[str]) -> tuple[int, int] | None:
+    """The order of the first two headings, if people head two nodes so."""
+    return find_pair(header[:2], ROLES) or two_kinds(header[:2]) or find_pair(header[:2], NUMBERINGS, shared=1)
+
+
+def has_later_nodes(header: Sequence[str]) -> bool:
+    """Whether a heading after the first two is one of a node."""
+    is_kind = not {*map(subject, header[2:])}.isdisjoint(PEOPLE + THINGS)
+    return bool(find_pair(header[1:], ROLES) or (is_kind and not find_pair(header[:2], ROLES)))
+
+
+def are_usual(row: Sequence[str]) -> bool:
+    """Whether a row reads as a header by its words alone."""
+    numbered = find_pair(row, NUMBERINGS, shared=1) and KNOWN.intersection(words(" ".join(row[:2])))
+    return bool(numbered or find_pair(row, ROLES) or two_kinds(row) or all(map(is_usual, [*filter(None, row)][:2])))
 
 
 def two_id_spaces(pair: Sequence[str]) -> bool:
@@ -87,50 +95,3 @@ def two_id_spaces(pair: Sequence[str]) -> bool:
     first, second = (set(words(heading)) for heading in pair)
     roles = (first | second).intersection(ROLE_WORDS).difference(PEOPLE)
     return first & second == {"id"} and not roles and min(len(subject(heading)) for heading in pair) > 2
-
-
-def names_columns(row: Sequence[str], named: Sequence[Column], body: Sequence[list[str]] = ()) -> bool:
-    """Whether a row is surely a header: it has the headings that were asked for, or `source` and `target`."""
-    asked = {plain(name) for name in named if isinstance(name, str) and not name.strip().isdecimal()}
-    if asked and asked <= set(map(plain, row)):
-        return True
-    return find_pair(row, SURE_ENDS) is not None and not has_siblings(row, body)
-
-
-def is_header(first: list[str], body: list[list[str]], knows: Knows | None = None) -> bool:
-    """Usual headings are, and so are words above numbers; not words that are merely found nowhere else.
-
-    In a file of questions, `knows` tells the model's names. Two others may be intruders, which `check` must see.
-    """
-    columns = [[row[index] for row in body if index < len(row)] for index in range(min(len(first), 64))]
-    if len(first) > 2 and not first[0] and all(first[1:]) and all(columns[0]):
-        return True  # R and pandas leave the column of row names unnamed
-    if not knows and first == [str(index) for index in range(len(first))]:  # pandas numbers unnamed columns
-        unlike = [column for column in columns if column and not any(map(WHOLE.fullmatch, column))]
-        return bool(unlike) and (len(body) > 9 or unlike[:2] == columns[:2])
-    filled = [cell for cell in first[:64] if cell]
-    if not all(is_word(cell) and cell.lower() not in MISSING for cell in filled) or (knows and any(map(knows, filled))):
-        return False
-    numeric = [at for at, column in enumerate(columns) if holds(column, NUMBER)]
-    over_numbers = [first[at] for at in numeric if first[at] and (at > 1 or not knows)]
-    names = {name for at, column in enumerate(columns) if at not in numeric for name in column}
-    recurs = names.intersection(filled).difference(over_numbers)
-    if over_numbers:
-        return not recurs or any(map(is_usual, over_numbers))
-    if recurs or has_siblings(first, body) or not (body or knows):
-        return False
-    # `hero1,hero2` stands out above `ann,bob`, but not above `pc1,10.0.0.7`.
-    stands_out = not knows and not re.search(r"\d", "".join(names))
-    twins = find_pair(first, NUMBERINGS, 1) and (stands_out or words(filled[0])[0] in KNOWN)
-    marked = not knows and first[0].startswith("#") and not any(name.startswith("#") for name in names)
-    return bool(twins or marked or find_pair(first, ROLES) or two_kinds(first[:2]) or all(map(is_usual, filled[:2])))
-
-
-def has_siblings(first: Sequence[str], body: Sequence[list[str]]) -> bool:
-    """As `node1` has in `node7`, and `Team A` in `Team C`."""
-
-    def family(name: str) -> str:
-        return re.sub(r"\d+|(?<![^\W_])[A-Za-z]$|^[^@]+(?=@)", "*", name)
-
-    families = {family(cell) for row in body[:200] for cell in row[:2] if is_word(cell)}
-    return any("*" in family(cell) and family(cell) in families for cell in first[:2])

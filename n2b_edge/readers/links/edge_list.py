@@ -3,75 +3,67 @@
 import re
 import shlex
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 import pyarrow.compute as pc
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers import headings
-from n2b_edge.readers.arrow import from_strings
-from n2b_edge.readers.columns import node_columns, parse_columns
-from n2b_edge.readers.delimited import BLANKS, SEPARATORS
 from n2b_edge.readers.faults import shown
-from n2b_edge.readers.files import TABLES, open_table
+from n2b_edge.readers.links.columns import node_columns, parse_columns
+from n2b_edge.readers.links.matrices import is_grid, read_grid
+from n2b_edge.readers.links.measures import asked_columns, measured, rating_columns
+from n2b_edge.readers.links.names import index_names
+from n2b_edge.readers.links.sides import separate
 from n2b_edge.readers.listing import Listing, ReadOptions
-from n2b_edge.readers.matrices import is_grid, read_grid
-from n2b_edge.readers.measures import Measures
-from n2b_edge.readers.names import index_names
-from n2b_edge.readers.sides import separate
-from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import NUMBER, Table, holds, is_word
-from n2b_edge.readers.text import Text
+from n2b_edge.readers.tables.delimited import BLANKS, SEPARATORS
+from n2b_edge.readers.tables.files import TABLES, open_table
+from n2b_edge.readers.tables.header import has_siblings, is_header
+from n2b_edge.readers.tables.stream import Input
+from n2b_edge.readers.tables.table import NUMBER, Table, holds, is_word
+from n2b_edge.readers.tables.text import Text
 
-STYLES = ("headerless", "comments", "matrix", *SEPARATORS)  # words of --format that say how to read a table
 NO_LINKS = "has no links; each row should name two nodes"
 UNITS_OR_TOTAL = re.compile(r"(?i)[(\[].*[)\]]|:?-+:?|(grand )?(totals?|sum):?")
 
 
 def read_table_file(source: Input, options: ReadOptions, format: str) -> Listing:
-    style = (options.format or "").split(",")
-    separator = next((SEPARATORS[word] for word in style if word in SEPARATORS), None)
-    text = open_table(source, format, separator, "comments" in style)
-    if isinstance(text, Table):
+    words = options.format_words
+    if isinstance(text := open_table(source, format, words), Table):
         return read_table(text, options, TABLES[format])
     named = [name for name in (*parse_columns(options.columns), options.weight, options.time) if name is not None]
-    table = text.table(None if "headerless" in style else headings.is_header, named, options.columns is not None)
-    separated = next(f" separated by {name}" for name, mark in SEPARATORS.items() if mark == text.separator)
-    listing = read_table(table, options, TABLES[format] + separated * (format == "table"))
-    if listing.columns and "headerless" not in style and not listing.too_light:
-        _check_doubtful_rows(table, listing, options)
-    return listing
+    table = text.table(None if "headerless" in words else is_header, named, uneven=options.columns is not None)
+    marks = next(name for name, mark in SEPARATORS.items() if mark == text.separator)
+    format = f"text separated by {marks}" if format == "table" else TABLES[format]
+    return read_table(table, options, format, doubt_rows="headerless" not in words)
 
 
 def read_konect(source: Input, options: ReadOptions) -> Listing:
     """The first line says `% sym`, `% asym` or `% bip`. Columns 3 and 4 are weight and time."""
-    kind = found[1] if (found := re.match(rb"%\s*(\w+)", source.head)) else None
-    table = Text(source, BLANKS, comments=True).table(None, uneven=True)
+    kind = found[1] if (found := re.match(rb"%\s*(\w+)", source.head)) else b""
+    table = Text(source.name, source.blocks(), BLANKS, comments=True).table(None, uneven=True)
     table.header = ["", "", "weight", "time", *[""] * table.width][: table.width]
     listing = read_table(table, replace(options, columns=options.columns or "1,2"), "KONECT")
-    listing = replace(listing, directed={b"asym": True, b"sym": False}.get(kind or b""))
+    listing = replace(listing, directed={b"asym": True, b"sym": False}.get(kind))
     return separate(listing) if kind == b"bip" and options.bipartite is not False else listing
 
 
-def read_table(table: Table, options: ReadOptions, format: str) -> Listing:
+def read_table(table: Table, options: ReadOptions, format: str, doubt_rows: bool = False) -> Listing:
     table.require_pairs(NO_LINKS)
     if is_grid(table, options):
         return read_grid(table, options)
     if not table.header and table.values(table.width - 1)[0].startswith("{"):
         table = _with_attributes(table, options)
-    taken = [table.find(name) for name in (options.weight, options.time) if name is not None]
-    ends = node_columns(table, parse_columns(options.columns), taken)
-    measures = Measures(table, options, ends)
-    table.load([*ends, *measures.wanted])
-    if table.skip(dict.fromkeys(ends, ""), "row| with no nodes"):  # as where an export lists nodes and links together
-        table.require_pairs(NO_LINKS)
-        table.load(ends)
+    ends = node_columns(table, parse_columns(options.columns), asked := asked_columns(table, options))
+    table.load([*ends, *asked, *rating_columns(table, options, ends)])
+    table.skip(dict.fromkeys(ends, ""), "row| with no nodes")  # as where an export lists nodes and links together
+    table.require_pairs(NO_LINKS)
     names, indices, notes = index_names(table.name, [table.column(index) for index in ends], table.where)
     titles = table.title(ends[0]), table.title(ends[1])
     listing = Listing(format, names, indices.reshape(2, -1).T, columns=titles, skipped=table.skipped, notes=notes)
-    listing = measures.apply(listing, table.where)
-    if listing.too_light:  # as if those rows had never been in the table
+    if doubt_rows:
+        _check_doubtful_rows(table, listing, options)
+    listing = measured(listing, table, options, ends)
+    if listing.dropped:  # as if the rows below --min-weight had never been in the table
         used, edges = np.unique(listing.edges, return_inverse=True)
         listing = replace(listing, names=[names[node] for node in used.tolist()], edges=edges.reshape(-1, 2))
     return listing
@@ -89,8 +81,8 @@ def _with_attributes(table: Table, options: ReadOptions) -> Table:
         found = pc.extract_regex(table.column(table.width - 1), pattern).to_pylist()
         if not any(found):
             raise N2BError(f"the links of {table.name} have no attribute {shown(str(key))}")
-        columns.append(from_strings([match["value"] if match else value for match in found]))
-    wider = Table(table.name, columns, [*map(str, range(1, table.width + 1)), *absent], [*chain(*table.lines)])
+        columns.append([match["value"] if match else value for match in found])
+    wider = Table(table.name, columns, [*map(str, range(1, table.width + 1)), *absent], table.lines)
     wider.skipped = table.skipped
     return wider
 
@@ -99,7 +91,7 @@ def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions) -
     """Stop at a first or last row that may be no link: a header, units, counts or a total."""
     edges, names = listing.edges, listing.names
     top = [list(row) for row in zip(table.values(0), table.values(1), strict=True)]
-    if table.header and not options.columns and {*table.header} <= {*chain(*top)}:
+    if table.header and not options.columns and {*table.header} <= {*table.values(0), *table.values(1)}:
         remedy = f"pass --columns {shlex.quote(','.join(table.header))} for a header, or --format headerless for a link"
         raise N2BError(f"{table.name}: cannot tell whether the first row is a header or a link\n{remedy}")
     if re.fullmatch(r"\([^()]*|\[[^][]*", names[edges[0, 0]]) and names[edges[0, 1]].endswith((")", "]")):
@@ -116,7 +108,7 @@ def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions) -
         elif alone[0] and UNITS_OR_TOTAL.fullmatch(pair[0]):
             fault = "is a link, or units or a total; remove such a row"
         elif row == 0 and not table.header and all(alone) and all(map(is_word, top[0])):
-            if numbered or not (headings.has_siblings(pair, top[1:]) or len(names) == 2 * len(edges)):
+            if numbered or not (has_siblings(pair, top[1:]) or len(names) == 2 * len(edges)):
                 columns = shlex.quote(",".join(pair)) if "".join(pair).isprintable() else "A,B"
                 fault = f"is a header or a link; for a header, pass --columns {columns}"
         elif worded and numbered and all(alone) and sum(map(is_word, names[:200])) <= 2 < len(names) - 2:

@@ -12,11 +12,16 @@ from numpy.typing import NDArray
 
 from firmware_export.errors import N2BError
 from firmware_export.model.data import MAX_NAME_BYTES
-from n2b_edge.readers.arrow import as_text, chunks, from_numpy, from_strings, name_of, text_buffers, to_numpy
 from n2b_edge.readers.faults import shown
 from n2b_edge.readers.limits import check_size
+from n2b_edge.readers.tables.arrow import as_column, as_text, from_numpy, from_strings, name_of, text_buffers, to_numpy
+from n2b_edge.readers.tables.table import FAILED_CELL
 
 Where = Callable[[int], str]  # the place of a row, for a message
+SPOILED = {
+    r"-?\d(\.\d+)?[eE]\+\d\d": "an id that was rounded; save the ids in full, or as text",
+    FAILED_CELL: "a spreadsheet's error, not a name; correct the formula, or remove the row",
+}
 
 
 def spelling(name: str) -> str:
@@ -53,7 +58,9 @@ def repeated(names: Sequence[str], sides: NDArray[np.uint8] | None) -> str | Non
     return next((name for (name, _), count in counts.items() if count > 1), None)
 
 
-def index_names(source: str, columns: list[pa.Array], where: Where) -> tuple[list[str], NDArray[np.int32], list[str]]:
+def index_names(
+    source: str, columns: list[pa.ChunkedArray], where: Where
+) -> tuple[list[str], NDArray[np.int32], list[str]]:
     """The distinct names, the index of every cell, column after column, and notes on names spelt in two ways.
 
     Integers come in ascending order, and text in order of appearance.
@@ -63,21 +70,28 @@ def index_names(source: str, columns: list[pa.Array], where: Where) -> tuple[lis
         distinct, indices = _index_integers(columns)
         check_size(source, nodes=len(distinct))
         return from_numpy(distinct).cast(pa.large_string()).to_pylist(), indices, []
-    encoded = pa.chunked_array([chunk for values in columns for chunk in chunks(as_text(values))]).dictionary_encode()
+    encoded = pa.chunked_array([chunk for values in columns for chunk in as_text(values).chunks]).dictionary_encode()
     dictionary = encoded.chunks[-1].dictionary  # the chunks share it
     check_size(source, nodes=len(dictionary))
+    pa.default_memory_pool().release_unused()  # its hash table makes room for the names
     indices = np.concatenate([to_numpy(chunk.indices, np.int32) for chunk in encoded.chunks])
-    check_names(dictionary, lambda node: where(int(np.argmax(indices == node)) % len(columns[0])))
-    if len(rounded := dictionary.filter(pc.match_substring_regex(dictionary, r"^\d(\.\d+)?[eE]\+\d\d$"))):
-        fault = f"has an id written as {rounded[0].as_py()}, as spreadsheets and R shorten numbers"
-        raise N2BError(f"{source} {fault}; save it again with the ids in full, or as text")
+
+    def first_place(node: int) -> str:
+        return where(int(np.argmax(indices == node)) % len(columns[0]))
+
+    check_names(dictionary, first_place)
+    for pattern, remedy in SPOILED.items():
+        for node in pc.indices_nonzero(pc.match_substring_regex(dictionary, f"^(?:{pattern})$"))[:1].to_pylist():
+            raise N2BError(f"{first_place(node)}: {shown(dictionary[node].as_py())} is {remedy}")
     names, folded = dictionary.to_pylist(), dictionary
-    if pc.string_is_ascii(dictionary).false_count:  # a name is changed only where the list also has its usual spelling
-        present, kept = set(names), dict[str, int]()
+    if not unicodedata.is_normalized("NFKC", "\n".join(names)):
+        present, kept = (
+            set(names),
+            dict[str, int](),
+        )  # a name is changed only where the list also has its usual spelling
         moved = [kept.setdefault(usual if (usual := spelling(name)) in present else name, len(kept)) for name in names]
         names, indices, folded = list(kept), np.array(moved, np.int32)[indices], pc.utf8_normalize(dictionary, "NFKC")
-        folded = pc.replace_substring(folded, "\u2019", "'")
-    folded = pc.utf8_trim(pc.utf8_lower(folded), ". ")
+    folded = pc.utf8_trim(pc.utf8_lower(pc.replace_substring(folded, "\u2019", "'")), ". #%")
     alike = 0 if folded.equals(dictionary) else len(names) - len(pc.unique(folded))
     notes = {
         "names merged with one that differs only in its Unicode form": len(dictionary) - len(names),
@@ -94,12 +108,13 @@ def _without_points(names: pa.Array) -> pa.Array:
         if not parts or not all(pc.all(pc.match_substring_regex(part, pointed)).as_py() for part in parts):
             return names
     values = to_numpy(names.cast(pa.float64()), np.float64)
-    exact = (values == np.round(values)) & (np.abs(values) < 2**53)
-    return from_numpy(values.astype(np.int64)) if exact.all() else names
+    if (np.abs(values) >= 2**53).any():  # a float this large has lost its last digits
+        return as_column([f"{value:e}" if abs(value) >= 2**53 else value for value in values.tolist()])
+    return as_column(values.astype(np.int64)) if (values == np.round(values)).all() else names
 
 
 def _index_integers(columns: list[pa.Array]) -> tuple[NDArray[np.integer], NDArray[np.int32]]:
-    values = np.concatenate([to_numpy(part, f"int{part.type.bit_width}") for each in columns for part in chunks(each)])
+    values = np.concatenate([to_numpy(part, f"int{part.type.bit_width}") for each in columns for part in each.chunks])
     if values.min() >= 0 and values.max() < 4 * len(values):
         present = np.zeros(int(values.max()) + 1, bool)
         present[values] = True

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import as_arrow, as_text, chunks, compact, from_strings, name_of, to_numpy
 from n2b_edge.readers.faults import printable, shown
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.listing import Column
+from n2b_edge.readers.tables.arrow import as_column, as_text, compact, from_numpy, from_strings, name_of, to_numpy
 
 SAMPLE_ROWS = 1000
 WHOLE = re.compile(r"[-+]?\d+(\.0+)?|-?\d\.\d*0{6}e\+\d\d")  # the last as numpy's savetxt writes them
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3})[-/. ]\d{4})([ T]\d.*)?")
 EPOCH = re.compile(r"1\d{9}(\d{3})?")  # seconds or milliseconds, from 2001 to 2033
+FAILED_CELL = r"#N/A|#NAME\?|#(?:REF|DIV/0|VALUE|NUM|NULL|SPILL)!"  # what a spreadsheet's formula may give
 
 
 def is_word(cell: str) -> bool:
@@ -41,60 +41,56 @@ class Table:
     """Columns, with a header if there is one. Of a long text these are the first rows, and `rest` has the others."""
 
     def __init__(self, name: str, columns: Sequence[Any], labels: Sequence[Any] = (), lines: Any = None) -> None:
-        self.name, self.width, self._labels = name, len(columns), list(labels)
-        numbered = self._labels == list(range(len(labels)))
-        self.header = None if numbered else [name_of(label).strip() for label in labels]
+        self.name, self.columns, self.width, self._labels = name, list(columns), len(columns), list(labels)
+        self.header = [] if self._labels == list(range(len(labels))) else [name_of(each).strip() for each in labels]
+        check_size(name, edges=(height := len(columns[0]) if self.width else 0))
+        self.lines = np.arange(height, dtype=np.uint32) if lines is None else lines
+        self.place: Callable[[int], str] = ("row {} (counting from 0)" if lines is None else "line {}").format
         self.rest: Iterable[Table] = ()
-        self.skipped = Counter[str]()
-        self.columns, self._samples = list(columns), dict[int, list[str]]()
-        self.height = len(columns[0]) if self.width else 0
-        self.is_text = lines is not None
-        self.lines = [lines if self.is_text else range(self.height)]  # of each row, block by block
-        check_size(name, edges=self.height)
+        self.skipped, self._samples = Counter[str](), dict[int, list[str]]()
+
+    @property
+    def height(self) -> int:
+        return len(self.lines)
 
     def values(self, index: int) -> list[str]:
         """The first cells of a column, which the rules go by."""
         if index not in self._samples:
-            self._samples[index] = as_text(as_arrow(self.columns[index][:SAMPLE_ROWS])).to_pylist()
+            self._samples[index] = as_text(as_column(self.columns[index][:SAMPLE_ROWS])).to_pylist()
         return self._samples[index]
 
-    def column(self, index: int) -> pa.Array:
-        self.columns[index] = as_arrow(self.columns[index])
+    def column(self, index: int) -> pa.ChunkedArray:
+        self.columns[index] = as_column(self.columns[index])
         return self.columns[index]
 
     def load(self, wanted: Iterable[int]) -> None:
         """Read these columns to their end, and only these."""
-        parts = {index: [*map(compact, chunks(self.column(index)))] for index in wanted}
+        parts, lines = {index: [*map(compact, self.column(index).chunks)] for index in wanted}, [self.lines]
         for part in self.rest:
             for index, found in parts.items():
-                found += [compact(part.column(index))] * bool(part.height)
-            self.lines += part.lines
+                found += map(compact, part.column(index).chunks)
+            lines.append(part.lines)
             self.skipped += part.skipped
-            self.height += part.height
-            check_size(self.name, edges=self.height)
+            check_size(self.name, edges=sum(map(len, lines)))
+        self.lines = np.concatenate(lines)
         for index, found in parts.items():
-            self.columns[index] = _chained(found)
+            kinds = {part.type for part in found if len(part)}
+            kind = kinds.pop() if len(kinds) == 1 else pa.int64() if kinds == {pa.int32(), pa.int64()} else pa.string()
+            self.columns[index] = pa.chunked_array([part.cast(kind) for part in found], kind)
 
-    def skip(self, cells: Mapping[int, str], kind: str) -> list[int]:
-        """Count and remove the rows that have these cells in these columns, and give their lines."""
-        found = None
+    def skip(self, cells: Mapping[int, str], kind: str) -> None:
+        """Count and remove the rows that have these cells in these columns."""
+        gone = np.full(self.height, bool(cells))
         for index, cell in cells.items():
-            if self.column(index).type != pa.string():
-                return []
-            same = pc.equal(self.column(index), from_strings([cell])[0])
-            found = same if found is None else pc.and_(found, same)
-            if not pc.any(found).as_py():
-                return []
-        if found is None:
-            return []
-        gone, kept = to_numpy(found.cast(pa.uint8()), bool), pc.invert(found)
-        lines = np.fromiter(chain(*self.lines), int)
-        for index in (index for index, values in enumerate(self.columns) if len(values) == self.height):
-            self.columns[index] = self.column(index).filter(kept)
-        self._samples.clear()
-        self.lines, self.height = [lines[~gone]], self.height - int(gone.sum())
-        self.skipped[kind] += int(gone.sum())
-        return lines[gone].tolist()
+            if self.column(index).type != pa.string() or not gone.any():
+                return
+            gone &= to_numpy(pc.equal(self.column(index), from_strings([cell])[0]).cast(pa.uint8()), bool)
+        if gone.any():
+            for index in (index for index, values in enumerate(self.columns) if len(values) == self.height):
+                self.columns[index] = self.column(index).take(from_numpy(np.flatnonzero(~gone)))
+            self.lines = self.lines[~gone]
+            self.skipped[kind] += int(gone.sum())
+            self._samples.clear()
 
     def require_pairs(self, if_empty: str | None) -> None:
         if self.height and self.width == 1:
@@ -104,8 +100,13 @@ class Table:
             raise N2BError(f"{self.name} {if_empty}")
 
     def where(self, row: int) -> str:
-        place = next(islice(chain(*self.lines), row, None))
-        return f"{self.name}, line {place}" if self.is_text else f"{self.name}, row {place} (counting from 0)"
+        return f"{self.name}, {self.place(self.lines[row])}"
+
+    def refuse(self, bad: np.ndarray, index: int, fault: str) -> None:
+        """Stop at the first bad row, with its cell of this column in place of `{}`."""
+        if bad.any():
+            cell = name_of(self.column(index)[row := int(bad.argmax())].as_py())
+            raise N2BError(f"{self.where(row)}: {fault.replace('{}', shown(cell), 1)}")
 
     def title(self, index: int) -> str:
         return (self.header and self.header[index]) or str(index + 1)
@@ -115,7 +116,7 @@ class Table:
         if self._labels.count(wanted) == 1:
             return self._labels.index(wanted)
         text = str(wanted).strip()
-        found = [index for index, name in enumerate(self.header or []) if plain(name) == plain(text)]
+        found = [index for index, name in enumerate(self.header) if plain(name) == plain(text)]
         if len(found) == 1 and isinstance(wanted, str):
             return found[0]
         if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= self.width:
@@ -130,12 +131,6 @@ class Table:
             values, heading = self.values(index), printable((self.header and self.header[index][:24]) or "-")
             lines.append(f"{index + 1:>4}  {heading:<16} {len(set(values)):>5}  {', '.join(map(shown, values[:3]))}")
         return N2BError("\n".join(lines + [f"      and {self.width - 20:,} more columns"] * (self.width > 20)))
-
-
-def _chained(parts: list[pa.Array]) -> pa.ChunkedArray:
-    if len(kinds := {part.type for part in parts}) > 1:
-        parts = [part.cast(pa.string() if pa.string() in kinds else pa.int64()) for part in parts]
-    return pa.chunked_array(parts)
 
 
 def frame_table(frame: Any, name: str = "the DataFrame") -> Table:

@@ -12,18 +12,16 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-import numpy as np
-
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import name_of
-from n2b_edge.readers.edge_list import read_table
 from n2b_edge.readers.faults import parsing
 from n2b_edge.readers.limits import check_claim
+from n2b_edge.readers.links.edge_list import read_table
+from n2b_edge.readers.links.names import checked_names
+from n2b_edge.readers.links.networks import by_attribute, of_igraph, of_records, read_network
 from n2b_edge.readers.listing import Listing, ReadOptions
-from n2b_edge.readers.names import checked_names
-from n2b_edge.readers.networks import by_attribute, network, of_igraph, read_network
-from n2b_edge.readers.stream import Input
-from n2b_edge.readers.table import Table
+from n2b_edge.readers.tables.arrow import name_of
+from n2b_edge.readers.tables.stream import Input
+from n2b_edge.readers.tables.table import Table
 
 # Comments and strings are matched too, so that nothing inside them is taken for a key.
 GML_NAMES = re.compile(r'(?m)^#.*|"[^"]*"|\b(id|source|target|label|name)(\s+)("[^"]*"|[^\s\[\]]+)')
@@ -47,11 +45,11 @@ def read_graphml(source: Input, options: ReadOptions) -> Listing:
     graph = _parse_with_igraph(source.name, data, "GraphML")
     if graph.vcount():  # it leaves each & of an id escaped
         graph.vs["id"] = [name.replace("&#38;", "&") for name in graph.vs["id"]]
-    listing = replace(of_igraph(graph, "GraphML"), directed=directed)
+    network = replace(of_igraph(graph, "GraphML"), directed=directed)
     if mixed:
         own = [re.search(rb"\sdirected=.(\w)", tag) for tag in re.findall(rb"<(?:\w+:)?edge\s[^>]*", data)]
-        listing = _mixed(listing, [found[1] in b"f0" if found else not directed for found in own])
-    return read_network(source.name, listing, options)
+        network.directed = [found[1] in b"t1" if found else bool(directed) for found in own]
+    return read_network(source.name, network, options)
 
 
 def _for_nodes_and_edges(key: re.Match[bytes]) -> bytes:
@@ -65,11 +63,6 @@ def _xml(source: Input) -> bytes:
     if b"<!ENTITY" in (data := source.raw().lstrip()):  # a few lines of them can stand for gigabytes, or another file
         raise N2BError(f"{source.name} defines XML entities; export it without them")
     return data
-
-
-def _mixed(listing: Listing, two_way: list[bool]) -> Listing:
-    """Directed if any edge is."""
-    return replace(listing, directed=not all(two_way), two_way=np.array(two_way, bool))
 
 
 def read_gml(source: Input, options: ReadOptions) -> Listing:
@@ -86,7 +79,7 @@ def read_gml(source: Input, options: ReadOptions) -> Listing:
     def decoded(entity: re.Match[str]) -> str:
         return {'"': "&quot;", "&": "&amp;"}.get(character := html.unescape(entity[0]), character)
 
-    text = re.sub(r"&#?\w{1,10};", decoded, GML_NAMES.sub(exact, source.text().decode()))
+    text = re.sub(r"&#?\w{1,10};", decoded, GML_NAMES.sub(exact, source.text()))
     graph, texts = _parse_with_igraph(source.name, text.encode(), "GML"), list(ids)
     if "id" in graph.vs.attributes():
         graph.vs["id"] = [name_of(number) and html.unescape(texts[int(number)]) for number in graph.vs["id"]]
@@ -95,7 +88,7 @@ def read_gml(source: Input, options: ReadOptions) -> Listing:
 
 def read_pajek(source: Input, options: ReadOptions) -> Listing:
     """igraph gives a whole file one direction, so its sections of arcs and of edges are parsed apart."""
-    text = source.text()
+    text = source.text().encode()
     for size in re.findall(rb"(?im)^[ \t]*\*vertices\s+(\d{1,30})", text):  # igraph allocates what this line says
         check_claim(source.name, int(size), len(text))
     if len(re.findall(rb"(?im)^[ \t]*\*network\b", text)) > 1:
@@ -110,12 +103,12 @@ def read_pajek(source: Input, options: ReadOptions) -> Listing:
     ]
     parts = [vertices + kind for kind in kinds if re.search(rb"(?m)^[ \t]*\d", kind)] or [vertices]
     graphs = [_parse_with_igraph(source.name, part, "Pajek") for part in parts]
-    listing = replace(of_igraph(graphs[0], "Pajek"), names=range(1, graphs[0].vcount() + 1))
+    network = replace(of_igraph(graphs[0], "Pajek"), ids=range(1, graphs[0].vcount() + 1))
     if len(graphs) > 1:
-        links = by_attribute([edge.attributes() for graph in graphs for edge in graph.es])
-        listing = replace(listing, edges=np.r_[listing.edges, of_igraph(graphs[1]).edges], link_attributes=links)
-        listing = _mixed(listing, [True] * graphs[0].ecount() + [False] * graphs[1].ecount())
-    return read_network(source.name, listing, options)
+        network.pairs = [*network.pairs, *graphs[1].get_edgelist()]
+        network.links = by_attribute([edge.attributes() for graph in graphs for edge in graph.es])
+        network.directed = [False] * graphs[0].ecount() + [True] * graphs[1].ecount()
+    return read_network(source.name, network, options)
 
 
 def _parse_with_igraph(source: str, data: bytes, format: str) -> Any:
@@ -142,14 +135,11 @@ def read_gexf(source: Input, options: ReadOptions) -> Listing:
                 | element.attrib
                 for element in graph.iterfind(f".//{{*}}{kind}")
             ]
-        nodes, links = by_attribute(records["node"]), by_attribute(records["edge"])
-        ids = checked_names(source.name, nodes.get("id", []))
-        index = {name: position for position, name in enumerate(ids)}
-        ends = zip(links.pop("source", []), links.pop("target", []), strict=True)
-        pairs = [(index[first], index[second]) for first, second in ends]
-    default = graph.get("defaultedgetype", "undirected")
-    two_way = [(kind or default) != "directed" for kind in links.pop("type", [None] * len(pairs))]
-    return read_network(source.name, _mixed(network("GEXF", ids, pairs, nodes, links, None), two_way), options)
+        links = [(link["source"], link["target"], link) for link in records["edge"]]
+        directed = [link.pop("type", graph.get("defaultedgetype")) == "directed" for link in records["edge"]]
+        ids = checked_names(source.name, [node["id"] for node in records["node"]])
+        network = of_records("GEXF", ids, records["node"], links, directed)
+    return read_network(source.name, network, options)
 
 
 def _values(element: ElementTree.Element) -> list[ElementTree.Element]:
@@ -165,14 +155,12 @@ def read_node_link(source: Input, options: ReadOptions) -> Listing:
             return read_table(Table(source.name, list(columns.values()), list(columns)), options, "JSON")
         if not isinstance(document, dict) or "nodes" not in document or not {"links", "edges"} & document.keys():
             raise N2BError(f'{source.name} is JSON without "nodes" and "links"; save the links as CSV')
-        listed = document["links" if "links" in document else "edges"]
-        nodes, links = by_attribute(document["nodes"]), by_attribute(listed)
-        ends = [(link["source"], link["target"]) for link in listed]
-        positions = range(len(document["nodes"]))
-        numbers = all(isinstance(end, int) for pair in ends for end in pair)
-        worded = not any(name_of(key).isdecimal() for key in nodes.get("id", []))
-        keys = positions if numbers and worded else nodes.get("id") or nodes["name"]
-        index = {name: position for position, name in enumerate(checked_names(source.name, keys))}
-        pairs = [(index[name_of(first)], index[name_of(second)]) for first, second in ends]
-    directed = document["directed"] if isinstance(document.get("directed"), bool) else None
-    return read_network(source.name, network("node-link JSON", positions, pairs, nodes, links, directed), options)
+        nodes, links = document["nodes"], document["links" if "links" in document else "edges"]
+        ids = [node.get("id", node.get("name")) for node in nodes]
+        numbers = all(isinstance(link["source"], int) and isinstance(link["target"], int) for link in links)
+        by_place = numbers and not any(name_of(node.get("id")).isdecimal() for node in nodes)
+        ids = checked_names(source.name, range(len(nodes)) if by_place else ids)
+        directed = document["directed"] if isinstance(document.get("directed"), bool) else None
+        links = [(name_of(link["source"]), name_of(link["target"]), link) for link in links]
+        network = of_records("node-link JSON", ids, nodes, links, directed)
+    return read_network(source.name, network, options)

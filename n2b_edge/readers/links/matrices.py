@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from firmware_export.errors import N2BError
-from n2b_edge.readers.arrow import as_text
-from n2b_edge.readers.columns import unclear
 from n2b_edge.readers.limits import check_size
+from n2b_edge.readers.links.columns import unclear
+from n2b_edge.readers.links.measures import with_entries
+from n2b_edge.readers.links.names import checked_names
 from n2b_edge.readers.listing import Listing, ReadOptions
-from n2b_edge.readers.measures import read_numbers, with_entries
-from n2b_edge.readers.names import checked_names
-from n2b_edge.readers.table import NUMBER, Table, holds
+from n2b_edge.readers.tables.arrow import as_text
+from n2b_edge.readers.tables.numbers import read_numbers
+from n2b_edge.readers.tables.table import NUMBER, Table, holds
 
 
 def read_matrix(
@@ -37,19 +38,14 @@ def read_matrix(
     numbers = [] if names else [str(node + first) for node in range(max(rows, columns))]
     left, right = names or (numbers[:rows], numbers[:columns])
     symmetric = left == right and (entries != entries.T).nnz == 0
-    entries = sparse.triu(entries, format="coo") if symmetric else entries.tocoo()
+    entries = sparse.triu(entries, format="coo") if symmetric and not options.directed else entries.tocoo()
     edges, sides = np.column_stack([entries.row, entries.col]), None
     if left != right or (options.bipartite and not symmetric):
         if options.bipartite is False:
             raise N2BError(f"{source} has other nodes in its rows than in its columns; leave out --no-bipartite")
-        left, edges, sides = (
-            left + right,
-            edges + np.array([0, rows]),
-            np.repeat(np.arange(2, dtype=np.uint8), matrix.shape),
-        )
-    two_way = np.ones(len(edges), bool) if symmetric else None
-    listing = Listing(format, left, edges, sides=sides, two_way=two_way, notes=notes)
-    listing = with_entries(source, listing, entries.data, options)
+        left, sides = left + right, np.repeat(np.arange(2, dtype=np.uint8), matrix.shape)
+        edges[:, 1] += rows
+    listing = with_entries(source, Listing(format, left, edges, sides=sides, notes=notes), entries.data, options)
     return listing if (entries.data != 1).any() else replace(listing, ignored=[])
 
 
@@ -62,7 +58,7 @@ def looks_like_adjacency(values: Any) -> bool:
 
 def is_grid(table: Table, options: ReadOptions) -> bool:
     """A table is a matrix if the user says so, or if its rows and columns have the same names."""
-    if "matrix" in (options.format or "").split(","):
+    if "matrix" in options.format_words:
         return True
     if options.columns is not None or table.width < 3:
         return False
@@ -85,7 +81,7 @@ def read_grid(table: Table, options: ReadOptions) -> Listing:
     if set(rows) == set(columns):
         place = {name: at for at, name in enumerate(columns)}
         matrix, columns = matrix[:, [place[name] for name in rows]], rows
-    elif "matrix" not in (options.format or ""):
+    elif "matrix" not in options.format_words:
         raise N2BError(f"{table.name} is a matrix with more columns than rows; for two kinds of node, --format matrix")
     listing = read_matrix(table.name, matrix, options, "adjacency matrix", names=(rows, columns))
     return replace(listing, skipped=table.skipped)

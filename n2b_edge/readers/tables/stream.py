@@ -9,15 +9,12 @@ import os
 import re
 import select
 import sys
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from firmware_export.errors import N2BError
 from n2b_edge.readers.limits import MAX_LINE_BYTES, check_unpacking
@@ -28,51 +25,40 @@ PAUSE_SECONDS = 0.01
 UNPACKERS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
-class Block(NamedTuple):
-    """Whole lines of valid UTF-8, each ending in a line feed."""
-
-    lines: range  # their numbers, from 1
-    data: bytes
-
-
 class Input:
     """`head` shows what kind of file this is. After that, take its bytes or its text, once.
 
     With `live`, lines are handed on as soon as their writer pauses, so that a program can ask and wait for the answer.
     """
 
-    def __init__(self, path: str | os.PathLike[str], live: bool = False, content: bytes | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str], live: bool = False) -> None:
         self.name = "standard input" if os.fspath(path) == "-" else os.fspath(path)
-        self.suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
-        self._chunks = self._read(os.fspath(path), live) if content is None else iter([content])
+        self._chunks = self._read(os.fspath(path), live)
         self.head = next(self._chunks, b"").removeprefix(codecs.BOM_UTF8)
 
     def raw(self) -> bytes:
         return b"".join([self.head, *self._chunks])
 
-    def text(self) -> bytes:
-        return self._block(1, self.raw()).data
+    def text(self) -> str:
+        return "".join(self.blocks())
 
-    def archive(self) -> io.BytesIO:
-        file = io.BytesIO(data := self.raw())
-        check_unpacking(self.name, len(data), sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
-        file.seek(0)
-        return file
-
-    def blocks(self) -> Iterator[Block]:
-        line, rest = 1, b""
-        for chunk in chain([self.head], self._chunks):
-            data = rest + chunk
-            whole = len(chunk) + len(codecs.BOM_UTF8) < BLOCK_BYTES  # the end, or a pause
-            end = len(data) if whole else _last_row_end(data)
-            rest = data[end:]
+    def blocks(self) -> Iterator[str]:
+        """The text in whole rows, each of which ends in a line feed."""
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(), translate=True)
+        line, rest = 1, ""
+        for chunk in chain([self.head], self._chunks, [b""]):
+            final = len(chunk) + len(codecs.BOM_UTF8) < BLOCK_BYTES  # the end, or a pause
+            try:  # UTF-16 can be valid UTF-8 but for its NULs; files joined by `cat` have a mark before each part
+                text = rest + decoder.decode(chunk.replace(b"\0", b"\xff"), final).replace("\ufeff", "")
+            except UnicodeDecodeError as error:
+                line += rest.count("\n") + error.object.count(b"\n", 0, error.start)
+                raise N2BError(f"{self.name}, line {line}: not UTF-8 text, or a NUL; save the file as UTF-8") from None
+            end = len(text) if final else _last_row_end(text)
+            line, rest = line + text.count("\n", 0, end), text[end:]
             if end:
-                yield (block := self._block(line, data[:end]))
-                line = block.lines.stop
+                yield text[:end] if text[end - 1] == "\n" else text + "\n"
             if len(rest) > MAX_LINE_BYTES:
                 raise N2BError(f"{self.name}, line {line}: over {MAX_LINE_BYTES >> 20} MiB long; put one row on a line")
-        if rest:
-            yield self._block(line, rest)
 
     def _read(self, path: str, live: bool) -> Iterator[bytes]:
         file: Any
@@ -89,22 +75,6 @@ class Input:
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             raise N2BError(f"{self.name} is damaged or cut short ({error}); copy it again") from None
 
-    def _block(self, line: int, data: bytes) -> Block:
-        if b"\r" in data:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        data += b"\n" * (not data.endswith(b"\n"))
-        position, fault = data.find(b"\0"), "has a NUL character"
-        if not data.isascii():
-            data = data.replace(codecs.BOM_UTF8, b"")  # files joined by `cat` have one at the start of each part
-            try:
-                data.decode()
-            except UnicodeDecodeError as error:
-                position, fault = error.start, "is not UTF-8"
-        if position >= 0:
-            line += data.count(b"\n", 0, position)
-            raise N2BError(f"{self.name}, line {line}: the text {fault}; save the file as plain UTF-8 text")
-        return Block(range(line, line + np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))), data)
-
 
 def _between_pauses(file: Any) -> Iterator[bytes]:
     data, pause = bytearray(), FIRST_PAUSE_SECONDS
@@ -118,11 +88,11 @@ def _between_pauses(file: Any) -> Iterator[bytes]:
     yield bytes(data)
 
 
-def _last_row_end(data: bytes) -> int:
-    """Just past the last line end that is neither half of a CR LF nor, as far as can be told, between quotes."""
-    last = end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
-    quotes = data.count(b'"', 0, end) if b'"' in data else 0
+def _last_row_end(text: str) -> int:
+    """Just past the last line end that is not, as far as can be told, between quotes."""
+    last = end = text.rfind("\n") + 1
+    quotes = text.count('"', 0, end) if '"' in text else 0
     while quotes % 2 and end and last - end < BLOCK_BYTES // 8:
-        earlier = data.rfind(b"\n", 0, end - 1) + 1
-        quotes, end = quotes - data.count(b'"', earlier, end), earlier
+        earlier = text.rfind("\n", 0, end - 1) + 1
+        quotes, end = quotes - text.count('"', earlier, end), earlier
     return end if end and not quotes % 2 else last

@@ -31,17 +31,9 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
-def joined(values: pa.Array) -> pa.Array:
-    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
-
-
-def chunks(values: pa.Array) -> list[pa.Array]:
-    return values.chunks if isinstance(values, pa.ChunkedArray) else [values]
-
-
-def to_numpy(values: pa.Array, dtype: DTypeLike) -> NDArray[Any]:
-    """A view of an array that has this type and no nulls."""
-    values = joined(values)
+def to_numpy(values: pa.Array | pa.ChunkedArray, dtype: DTypeLike) -> NDArray[Any]:
+    """Of values that have this type and no nulls."""
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     return np.frombuffer(values.buffers()[1] or b"", dtype)[values.offset : values.offset + len(values)]
 
 
@@ -61,8 +53,8 @@ def name_of(value: Any) -> str:
     return "" if value is None else value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
-def as_arrow(values: Any) -> pa.Array:
-    """Numbers as signed integers or float64, and everything else as text, with missing values empty."""
+def as_column(values: Any) -> pa.ChunkedArray:
+    """Numbers as int32, int64 or float64, and everything else as text, with missing values empty."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and values.dtype.isnative:
         values = from_numpy(values)
     elif hasattr(values, "isna"):  # from pandas
@@ -72,21 +64,17 @@ def as_arrow(values: Any) -> pa.Array:
             values = np.where(values.isna(), None, values.astype(object))
     if isinstance(values, pa.Array | pa.ChunkedArray):
         kind = values.type
-        if not values.null_count:
-            if kind in (pa.string(), pa.large_string()) or pa.types.is_temporal(kind):
-                return values.cast(pa.string())
-            if pa.types.is_floating(kind):
-                return values.cast(pa.float64())
-            if pa.types.is_integer(kind):
-                with suppress(pa.ArrowInvalid):  # over 63 bits
-                    return values if kind == pa.int32() else values.cast(pa.int64())
+        wanted = "int64" if pa.types.is_integer(kind) else "float64" if pa.types.is_floating(kind) else "string"
+        wanted = "int32" if kind == pa.int32() else wanted
+        with suppress(pa.ArrowException):  # such as an integer of 64 bits, or a list
+            if not values.null_count and not pa.types.is_boolean(kind):
+                return pa.chunked_array([values.cast(wanted)] if isinstance(values, pa.Array) else values.cast(wanted))
         values = values.to_pylist()
-    return from_strings([name_of(value) for value in values])
+    return pa.chunked_array([from_strings([name_of(value) for value in values])])
 
 
-def as_text(values: pa.Array) -> pa.Array:
-    """Of what `as_arrow` gave."""
-    return as_arrow(values.to_pylist()) if values.type == pa.float64() else values.cast(pa.string())
+def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    return as_column(values.to_pylist()) if values.type == pa.float64() else values.cast(pa.string())
 
 
 def compact(values: pa.Array) -> pa.Array:
@@ -95,8 +83,7 @@ def compact(values: pa.Array) -> pa.Array:
         return values
     offsets, data = text_buffers(values)
     lengths = np.diff(offsets)
-    if not lengths.all() or lengths.max() > 18 or data.min() < ord("0") or data.max() > ord("9"):
-        return values
-    if ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any():
+    digits = lengths.all() and lengths.max() <= 18 and ord("0") <= data.min() and data.max() <= ord("9")
+    if not digits or ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any():
         return values
     return values.cast(pa.int32() if lengths.max() < 10 else pa.int64())
