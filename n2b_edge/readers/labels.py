@@ -19,8 +19,9 @@ from n2b_edge.readers.read import read_file
 from n2b_edge.readers.tables import header, headings
 from n2b_edge.readers.tables.delimited import BLANKS
 from n2b_edge.readers.tables.files import TABLES, format_of, open_table
+from n2b_edge.readers.tables.objects import frame_table
 from n2b_edge.readers.tables.stream import Input
-from n2b_edge.readers.tables.table import Table, frame_table, is_word
+from n2b_edge.readers.tables.table import Table, is_word
 
 
 @dataclass(frozen=True)

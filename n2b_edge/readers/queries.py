@@ -71,14 +71,20 @@ def name_column(table: Table, knows: Knows) -> int:
     def merit(index: int) -> tuple[bool, int]:
         values = set(table.values(index)) - {""}
         known = sum(map(knows, values))
-        subject = headings.subject(table.header[index]) if table.header else None
-        headed = subject in headings.NODES if table.header else index == 0
+        subject = headings.subject(table.header[index]) if table.header else ""
+        headed = subject in headings.NODES + headings.PEOPLE + headings.THINGS if table.header else index == 0
         # Row numbers, classes and counts are small numbers, which match numbered nodes by chance.
-        by_chance = holds(table.values(index), NUMBER) and (subject in headings.CLASSES or not (headed or subject))
-        return headed and known > len(values) / 2, 0 if by_chance else known
+        once = subject and (index == 0 or len(values) == len(table.values(index)))
+        by_chance = holds(table.values(index), NUMBER) and (subject in headings.CLASSES or not (headed or once))
+        return headed and not by_chance and known > len(values) / 2, 0 if by_chance else known
 
-    best = max(range(min(table.width, 64)), key=merit) if table.width > 1 else 0
-    return best if merit(best)[1] else int(table.width > 1 and table.header[:1] == [""])
+    if table.width == 1:
+        return 0
+    if merit(best := max(range(min(table.width, 64)), key=merit))[1]:
+        return best
+    if table.header and any(any(map(knows, table.values(index))) for index in range(1, min(table.width, 64))):
+        raise table.doubt(f"cannot tell which column of {table.name} names the nodes; give it the heading `node`")
+    return int(table.header[:1] == [""] and not any(map(knows, table.values(0))))
 
 
 def _open(source: Input, is_header: header.HeaderRule, named: Sequence[Column], separator: str | None = None) -> Table:

@@ -20,8 +20,8 @@ from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.loaded import LoadedGraph
 from n2b_edge.readers.tables.delimited import SEPARATORS
 from n2b_edge.readers.tables.files import SHEET, TABLES, format_of
+from n2b_edge.readers.tables.objects import frame_table, rows_table
 from n2b_edge.readers.tables.stream import Input
-from n2b_edge.readers.tables.table import Table, frame_table
 
 READERS = {
     "konect": read_konect,
@@ -122,10 +122,7 @@ def _list(source: Any, options: ReadOptions) -> tuple[str, Listing]:
     if hasattr(source, "__array__"):
         return "the array", arrays.read_array("the array", np.asarray(source), options)
     if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
-        for at, row in enumerate(rows := list(source)):
-            if isinstance(row, str | bytes) or not hasattr(row, "__len__") or not 2 <= len(row) == len(rows[0]):
-                raise N2BError(f"the list, row {at} (counting from 0): expected two nodes, and as many fields as row 0")
-        return "the list", read_table(Table("the list", list(zip(*rows, strict=True))), options, "list")
+        return "the list", read_table(rows_table("the list", list(source)), options, "list")
     raise N2BError(
         f"cannot read a graph from a {type(source).__name__}; "
         "give a path, an array or a list of links, a DataFrame, or a scipy, igraph or networkx graph"

@@ -145,9 +145,10 @@ def test_matrices(load, data, names):
     [
         (written(np.savetxt, ..., MATRIX), "matrix", "012"),
         ("a,b,c\n0,2,0\n2,0,5\n0,5,0\n", "matrix", "abc"),
+        ("0,1,2\n0,2,0\n2,0,5\n0,5,0\n", "matrix", "012"),
         ("% METIS\n3 2 011\n9 2 2\n9 1 2 3 5\n9 2 5\n", "metis", "123"),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_bare_numbers_are_a_matrix_only_if_the_user_says_so(load, data, format, names):
     with pytest.raises(N2BError, match=f"--format .*{format}"):

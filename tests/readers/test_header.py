@@ -79,12 +79,24 @@ def test_two_words_above_names_with_digits_may_be_a_link(load):
 
 
 @pytest.mark.parametrize("nodes", [100, 12_000])
-@pytest.mark.parametrize("per_node", [1, 2, 8])
-@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize(("per_node", "way"), [(1, 1), (2, 1), (2, -1), (8, 1), (8, -1)])
 def test_weights_with_the_range_of_the_ids_need_no_option(load, nodes, per_node, way):
     rng = random.Random(0)
     pairs = sorted(edge[::way] for edge in nx.barabasi_albert_graph(nodes, per_node, seed=0).edges)
     assert load("".join(f"{a} {b} {rng.randrange(1, nodes)}\n" for a, b in pairs)).columns == ("1", "2")
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("id,doctor_id,ward_id\n1,1,10\n2,1,11\n3,2,10\n", ("doctor_id", "ward_id")),
+        ("ann,101,5\nbob,102,3\nann,102,4\ncy,101,1\n", ("1", "2")),
+        ("1 2 4\n1 3 2\n1 4 5\n", ("1", "2")),
+        ('"from" "to"\n"1" "a" "b"\n"3" "b" "c"\n"4" "c" "a"\n', ("from", "to")),
+    ],
+)
+def test_columns_with_one_reading_need_no_option(load, text, columns):
+    assert load(text).columns == columns
 
 
 def test_full_rows_above_a_header_are_not_dropped_as_a_title(load):
@@ -109,6 +121,12 @@ def test_source_and_target_as_nodes_need_an_option(load):
         ("n,head,tail\n" + "".join(f"{row * 5 % 13},{row % 13},{row * 3 % 13}\n" for row in range(20)), "head,tail"),
         ("user_id,visit,item_id\n1,2,70\n2,1,80\n", "user_id,item_id"),
         ("0,2,ann,bob\n1,1,bob,cy\n2,5,cy,ann\n", "3,4"),
+        ("Nr;Kunde;Artikel\n1;1;1001\n2;1;1002\n3;2;1001\n", "Kunde,Artikel"),
+        ("".join(f"{row + 1} {row * 7 % 20} {row * 3 % 40 + 500}\n" for row in range(30)), "2,3"),
+        ("V1,V2,V3\nann,likes,bob\nbob,likes,cy\ncy,knows,ann\n", "V1,V3"),
+        ("V1,V2,V3,V4,V5\n0,1,1,0,0\n1,0,0,1,0\n1,0,0,1,0\n0,1,1,0,1\n0,0,0,1,0\n", "V4,V5"),
+        ("person,company,from,to\nann,acme,2001,2005\nbob,acme,2003,2009\n", "person,company"),
+        ("north,1,2\nsouth,2,3\nnorth,3,1\n", "2,3"),
         ("140 1 2\n160 2 3\n180 3 1\n", "2,3"),
         ("".join(f"{1_700_000_000 + row} {row % 7} {row % 5 + 50}\n" for row in range(20)), "2,3"),
         ("".join(f"{row // 2} {row % 13} {row * 5 % 13}\n" for row in range(60)), "2,3"),

@@ -87,6 +87,15 @@ def test_every_row_that_gives_no_class_is_counted(saved):
     assert "differs only in case" in note
 
 
+def test_a_count_is_never_taken_for_the_numbered_nodes(saved):
+    graph = read_graph([(0, 1), (1, 2), (2, 3)])
+    frame = pd.DataFrame({"club": [*"xxyy"], "degree": [1, 2, 2, 1]})
+    for source in frame, saved(frame.to_csv()):
+        with pytest.raises(N2BError, match="the heading `node`"):
+            read_labels(source, graph, "club")
+    assert by_name(frame.rename_axis("node"), graph, "club") == {"0": ["x"], "1": ["x"], "2": ["y"], "3": ["y"]}
+
+
 def test_a_name_on_both_sides(saved):
     graph = read_graph([(1, 1), (2, 1), (2, 2), (2, 3)], bipartite=True)
 

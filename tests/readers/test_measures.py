@@ -16,6 +16,11 @@ from tests.readers.named import linked, links, measures
         "source,target,label\na,b,1\nb,c,0\nc,a,1\n",
         "source,target,exists\na,b,True\nb,c,False\nc,a,True\n",
         "from;to;Bewertung\na;b;1,5\nb;c;-0,5\nc;a;1\n",
+        "user_id,friend_id,position,clicked\na,b,1,1\nb,c,2,0\nc,a,3,1\n",
+        "y,source,target\n1,a,b\n0,b,c\n1,c,a\n",
+        "source,target,sign\na,b,+\nb,c,-\nc,a,+\n",
+        "source;target;label\na;b;WAHR\nb;c;FALSCH\nc;a;WAHR\n",
+        "a b {'weight': 1}\nb c {'weight': -1}\nc a {}\n",
         "% asym signed\na b 1\nb c -1\nc a 1\n",
     ],
 )
@@ -39,8 +44,9 @@ def test_a_denied_link_is_found_far_into_a_file(load):
         nx.Graph([(0, 1, {"weight": 2}), (1, 2, {"weight": -1})]),
         sparse.csr_array([[0, 2, 0], [0, 0, -1], [0, 0, 0]]),
         np.array([[0, 1, 2], [1, 2, -1]] * 2),
+        [(0, 1, {"weight": 2}), (1, 2, {"weight": -1})],
     ],
-    ids=["networkx", "matrix", "array"],
+    ids=["networkx", "matrix", "array", "list"],
 )
 def test_objects_are_held_to_the_same_rule(source):
     with pytest.raises(N2BError, match="--min-weight 2"):

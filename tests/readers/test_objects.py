@@ -21,6 +21,8 @@ SOURCES = {
     "two rows": EDGES.T,
     "records": np.rec.fromarrays(EDGES.T, names="source,target"),
     "list": EDGES.tolist(),
+    "list with a header": [["source", "target"], *EDGES.tolist()],
+    "dictionaries": [{"source": first, "target": second} for first, second in EDGES],
     "edge view": NETWORK.edges(),
     "frame": pd.DataFrame(EDGES),
     "frame with names": pd.DataFrame({"weight": 1.5, "to": EDGES[:, 1] * 1.0, "from": EDGES[:, 0]}),

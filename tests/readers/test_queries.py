@@ -89,6 +89,7 @@ def test_no_pairs(saved, text):
         ("#tag\n# note\nann\n", ["#tag", "ann"]),
         ("Zoe\u0308\nAnn\xa0Lee\n", ["Zoë", "Ann Lee"]),
         ("age,name\n1,Ann Lee\n2,bob\n", ["Ann Lee", "bob"]),
+        ("age,user_id\n1,0\n2,1\n", ["0", "1"]),
         ("node,remark\nann,x\nbob,y\n", ["ann", "bob"]),
         (",0\n0,ann\n1,bob\n", ["ann", "bob"]),
         ("source,rank,target\nann,1,bob\nann,2,Zoë\n", ["ann", "ann"]),

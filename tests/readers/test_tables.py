@@ -37,6 +37,13 @@ def test_pairs_and_labels_come_in_the_same_kinds_of_file(tmp_path, kind):
     assert read_labels(path, read_graph(FRAME)).classes == ["1", "2"]
 
 
+@pytest.mark.parametrize("users", [[1, 2, 3], [5, 1, 2], ["ann", "bob", "cy"]])
+def test_parquet_keeps_the_index_that_pandas_stored(tmp_path, users):
+    frame = pd.DataFrame({"user": users, "item": [10, 11, 10], "n": [1, 2, 3]}).set_index("user")
+    frame.to_parquet(path := tmp_path / "links.parquet")
+    assert links(read_graph(path)) == links(read_graph(frame)) == linked(*zip(users, frame["item"], strict=True))
+
+
 def test_a_workbook_of_several_tables_needs_the_number_of_its_sheet(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
         FRAME.to_excel(book, sheet_name="May")

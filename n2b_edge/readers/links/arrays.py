@@ -41,7 +41,8 @@ def read_array(source: str, array: Any, options: ReadOptions) -> Listing:
         return read_matrix(source, array, options, "adjacency matrix")
     if rows == 2 < width and unasked and options.weight is None and options.time is None:
         if width <= 4:
-            raise N2BError(f"cannot tell whether the rows or the columns of {source} are links; pass columns='1,2'")
+            remedy = "pass columns='1,2' for the rows, or transpose it"
+            raise N2BError(f"cannot tell whether the rows or the columns of {source} are links; {remedy}")
         array = array.T
     return read_table(Table(source, list(array.T)), options, "array")
 

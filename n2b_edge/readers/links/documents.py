@@ -17,11 +17,11 @@ from n2b_edge.readers.faults import parsing
 from n2b_edge.readers.limits import check_claim
 from n2b_edge.readers.links.edge_list import read_table
 from n2b_edge.readers.links.names import checked_names
-from n2b_edge.readers.links.networks import by_attribute, of_igraph, of_records, read_network
+from n2b_edge.readers.links.networks import of_igraph, of_records, read_network
 from n2b_edge.readers.listing import Listing, ReadOptions
 from n2b_edge.readers.tables.arrow import name_of
+from n2b_edge.readers.tables.objects import by_attribute, rows_table
 from n2b_edge.readers.tables.stream import Input
-from n2b_edge.readers.tables.table import Table
 
 # Comments and strings are matched too, so that nothing inside them is taken for a key.
 GML_NAMES = re.compile(r'(?m)^#.*|"[^"]*"|\b(id|source|target|label|name)(\s+)("[^"]*"|[^\s\[\]]+)')
@@ -150,9 +150,8 @@ def read_node_link(source: Input, options: ReadOptions) -> Listing:
     """JSON as d3 and networkx write it. Links give their nodes' ids or, if those have none, names or positions."""
     with parsing(source.name, "node-link JSON"):
         document = json.loads(source.raw())
-        if isinstance(document, list) and all(isinstance(record, dict) for record in document):
-            columns = by_attribute(document)
-            return read_table(Table(source.name, list(columns.values()), list(columns)), options, "JSON")
+        if isinstance(document, list):
+            return read_table(rows_table(source.name, document), options, "JSON")
         if not isinstance(document, dict) or "nodes" not in document or not {"links", "edges"} & document.keys():
             raise N2BError(f'{source.name} is JSON without "nodes" and "links"; save the links as CSV')
         nodes, links = document["nodes"], document["links" if "links" in document else "edges"]

@@ -15,9 +15,10 @@ from n2b_edge.readers.links.measures import asked_columns, measured, rating_colu
 from n2b_edge.readers.links.names import index_names
 from n2b_edge.readers.links.sides import separate
 from n2b_edge.readers.listing import Listing, ReadOptions
+from n2b_edge.readers.tables.arrow import from_strings
 from n2b_edge.readers.tables.delimited import BLANKS, SEPARATORS
 from n2b_edge.readers.tables.files import TABLES, open_table
-from n2b_edge.readers.tables.header import has_siblings, is_header
+from n2b_edge.readers.tables.header import MISSING, has_siblings, is_header
 from n2b_edge.readers.tables.stream import Input
 from n2b_edge.readers.tables.table import NUMBER, Table, holds, is_word
 from n2b_edge.readers.tables.text import Text
@@ -61,7 +62,7 @@ def read_table(table: Table, options: ReadOptions, format: str, doubt_rows: bool
     titles = table.title(ends[0]), table.title(ends[1])
     listing = Listing(format, names, indices.reshape(2, -1).T, columns=titles, skipped=table.skipped, notes=notes)
     if doubt_rows:
-        _check_doubtful_rows(table, listing, options)
+        _check_doubtful_rows(table, listing, options, ends)
     listing = measured(listing, table, options, ends)
     if listing.dropped:  # as if the rows below --min-weight had never been in the table
         used, edges = np.unique(listing.edges, return_inverse=True)
@@ -70,24 +71,24 @@ def read_table(table: Table, options: ReadOptions, format: str, doubt_rows: bool
 
 
 def _with_attributes(table: Table, options: ReadOptions) -> Table:
-    """networkx ends each row with a dictionary. The attributes that are asked for become columns."""
-    absent = {key: value for key, value in ((options.weight, "1"), (options.time, "")) if is_word(str(key or ""))}
-    if not absent:
-        return table
+    """networkx ends each row with a dictionary. The attributes that matter become columns."""
     table.load(range(table.width))
     columns = [table.column(index) for index in range(table.width)]
+    rated = options.min_weight is not None or pc.any(pc.match_substring_regex(columns[-1], "'weight': ?[-n]")).as_py()
+    asked = (options.weight or ("weight" if rated else None), "1"), (options.time, "")
+    absent = {key: value for key, value in asked if is_word(str(key or ""))}
     for key, value in absent.items():
         pattern = rf"'{re.escape(str(key))}': ?(?:np\.\w+\(|')?(?P<value>[^,')}}]*)"
-        found = pc.extract_regex(table.column(table.width - 1), pattern).to_pylist()
-        if not any(found):
+        found = pc.struct_field(pc.extract_regex(columns[table.width - 1], pattern), "value")
+        if found.null_count == len(found):
             raise N2BError(f"the links of {table.name} have no attribute {shown(str(key))}")
-        columns.append([match["value"] if match else value for match in found])
+        columns.append(pc.coalesce(found, from_strings([value])[0]))
     wider = Table(table.name, columns, [*map(str, range(1, table.width + 1)), *absent], table.lines)
-    wider.skipped = table.skipped
-    return wider
+    wider.skipped, wider.place = table.skipped, table.place
+    return wider if absent else table
 
 
-def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions) -> None:
+def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions, ends: tuple[int, int]) -> None:
     """Stop at a first or last row that may be no link: a header, units, counts or a total."""
     edges, names = listing.edges, listing.names
     top = [list(row) for row in zip(table.values(0), table.values(1), strict=True)]
@@ -97,6 +98,12 @@ def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions) -
     if re.fullmatch(r"\([^()]*|\[[^][]*", names[edges[0, 0]]) and names[edges[0, 1]].endswith((")", "]")):
         raise N2BError(f"{table.name} has its rows in brackets; remove them")
     numbered = holds(names[:200], NUMBER)
+    keep = f"{'delete the header and ' if table.header else ''}pass --format headerless"
+    is_text = any(table.column(index).type == "string" for index in ends)
+    words = [name for name in names if not name.isdecimal() or (name[0] == "0" != name)] if numbered and is_text else []
+    if 0 < len(words) < len(names) - 2 and all(word.lower() in MISSING for word in words):
+        place = table.where(int((edges == names.index(words[0])).any(axis=1).argmax()))
+        raise N2BError(f"{place}: {shown(words[0])} among numbers seems to be a missing id; for a name, {keep}")
     for row in (0, -1) if len(edges) > 1 else ():
         pair = [names[node] for node in edges[row]]
         if not (worded := any(map(is_word, pair))) and (row or pair[1] != str(len(edges) - 1)):
@@ -115,5 +122,4 @@ def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions) -
             fault = "is a link, since the other nodes are numbers; remove such a row"
         if fault:
             place = f"{table.name}, {'last' if row else 'first'} row"
-            keep = "delete the header and " * bool(table.header) + "pass --format headerless"
             raise N2BError(f"{place}: cannot tell whether {shown(','.join(pair))} {fault}\nfor a link, {keep}")

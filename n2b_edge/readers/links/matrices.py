@@ -65,7 +65,7 @@ def is_grid(table: Table, options: ReadOptions) -> bool:
     names = table.values(0)
     if table.header and len(set(names)) == len(names) > 1 and set(names) <= set(table.header[1:]):
         return all(holds(cells, NUMBER) or not any(cells) for cells in map(table.values, (1, 2)))
-    if table.height == table.width <= 4 and looks_like_adjacency(_entries(table, 0)):
+    if table.height <= table.width + 1 <= 5 and looks_like_adjacency(_entries(table, 0)[-table.width :]):
         raise unclear(table)
     return False
 
@@ -73,7 +73,11 @@ def is_grid(table: Table, options: ReadOptions) -> bool:
 def read_grid(table: Table, options: ReadOptions) -> Listing:
     """The first column names the rows if it has words, or if the header has an empty corner or names those rows."""
     table.load(range(table.width))
-    header, first = table.header or [], as_text(table.column(0)).to_pylist()
+    skipped = table.skipped
+    if table.height == table.width + 1 and all(table.values(at)[0] == str(at) for at in range(table.width)):
+        numbers = [*map(str, range(table.width))]  # pandas' header
+        table = Table(table.name, [column[1:] for column in table.columns], numbers)
+    header, first = table.header, as_text(table.column(0)).to_pylist()
     named = (not holds(first, NUMBER) and any(first)) or (bool(header) and (not header[0] or table.width != len(first)))
     matrix, across = _entries(table, named), header[named:]
     rows = checked_names(table.name, first if named else across if len(across) == len(first) else range(len(first)))
@@ -84,7 +88,7 @@ def read_grid(table: Table, options: ReadOptions) -> Listing:
     elif "matrix" not in options.format_words:
         raise N2BError(f"{table.name} is a matrix with more columns than rows; for two kinds of node, --format matrix")
     listing = read_matrix(table.name, matrix, options, "adjacency matrix", names=(rows, columns))
-    return replace(listing, skipped=table.skipped)
+    return replace(listing, skipped=skipped)
 
 
 def _entries(table: Table, first: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from n2b_edge.readers.faults import printable, shown
 from n2b_edge.readers.listing import Attributes, Listing, ReadOptions
 from n2b_edge.readers.tables import headings
-from n2b_edge.readers.tables.numbers import FLAGS, read_numbers, read_times
+from n2b_edge.readers.tables.numbers import FLAGS, SIGNS, read_numbers, read_times
 from n2b_edge.readers.tables.table import EPOCH, NUMBER, Table, holds
 
 MAX_WEIGHT = 1e28  # so that any number of repeats adds up within float32
@@ -42,9 +42,11 @@ def rating_columns(table: Table, options: ReadOptions, ends: Sequence[int] = ())
     taken, headed, later = [*ends, *asked_columns(table, options)], [], []
     for index in range(min(table.width, 64)):
         values, title = table.values(index), table.title(index)
-        if index in taken or not (holds(values, NUMBER) or "".join(values[:1]).lower() in FLAGS or not any(values)):
+        if index in taken or not (
+            holds(values, NUMBER) or "".join(values[:1]).lower() in (*FLAGS, *SIGNS) or not any(values)
+        ):
             continue
-        if headings.ends_in(title, headings.RATINGS):
+        if headings.ends_in(title, headings.VERDICTS):
             headed.append(index)
         elif ends and index > max(ends) and any(values) and not holds(values, EPOCH):
             later += [] if headings.ends_in(title, headings.TIMES) else [index]

@@ -19,7 +19,7 @@ from n2b_edge.readers.tables.table import FAILED_CELL
 
 Where = Callable[[int], str]  # the place of a row, for a message
 SPOILED = {
-    r"-?\d(\.\d+)?[eE]\+\d\d": "an id that was rounded; save the ids in full, or as text",
+    r"-?\d([.,]\d+)?[eE]\+\d\d": "an id that was rounded; save the ids in full, or as text",
     FAILED_CELL: "a spreadsheet's error, not a name; correct the formula, or remove the row",
 }
 

@@ -1,6 +1,6 @@
 """Graphs with attributes on their nodes and edges, as igraph, networkx and the graph formats have them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from n2b_edge.readers.links.measures import links_table, measured, rating_column
 from n2b_edge.readers.links.names import checked_names, repeated
 from n2b_edge.readers.listing import Attributes, Listing, ReadOptions
 from n2b_edge.readers.tables.arrow import name_of
+from n2b_edge.readers.tables.objects import by_attribute
 from n2b_edge.readers.tables.table import plain
 
 NAME_KEYS = ("name", "label", "Label", "Id", "id")
@@ -39,11 +40,6 @@ def of_records(format: str, ids: Sequence[Any], nodes: Any, links: Sequence[Any]
     index = {node: position for position, node in enumerate(ids)}
     pairs = [(index[first], index[second]) for first, second, _ in links]
     return Network(format, ids, pairs, by_attribute(nodes), by_attribute([link[2] for link in links]), directed)
-
-
-def by_attribute(records: Sequence[Mapping[Any, Any]]) -> dict[str, Sequence[Any]]:
-    keys = dict.fromkeys(key for record in records for key in record)
-    return {str(key): [record.get(key) for record in records] for key in keys}
 
 
 def read_network(source: str, network: Network, options: ReadOptions, name_keys: Sequence[str] = NAME_KEYS) -> Listing:

@@ -6,15 +6,17 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from firmware_export.errors import N2BError
 from n2b_edge.readers.faults import parsing, shown
 from n2b_edge.readers.limits import check_archive, check_size
-from n2b_edge.readers.tables.arrow import name_of
+from n2b_edge.readers.tables.arrow import from_numpy, name_of
 from n2b_edge.readers.tables.delimited import SEPARATORS
+from n2b_edge.readers.tables.objects import frame_table
 from n2b_edge.readers.tables.stream import Input
-from n2b_edge.readers.tables.table import Table, frame_table
+from n2b_edge.readers.tables.table import Table
 from n2b_edge.readers.tables.text import Text
 
 TABLES = {"table": "text", "xlsx": "spreadsheet", "parquet": "Parquet", "jsonl": "JSON Lines"}
@@ -79,8 +81,19 @@ def open_table(source: Input, format: str, words: Sequence[str] = (), separator:
             return frame_table(json.read_json(pa.BufferReader(source.raw())), source.name)
         file = parquet.ParquetFile(pa.BufferReader(source.raw()))
         check_size(source.name, edges=file.metadata.num_rows)
-        columns = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]  # pandas adds it
-        return frame_table(file.read(columns), source.name)
+        return frame_table(_index_first(file.read()), source.name)
+
+
+def _index_first(table: pa.Table) -> pa.Table:
+    """pandas stores its index after the columns, or only as a range. As in `frame_table`, row numbers are left out."""
+    for level in reversed((table.schema.pandas_metadata or {}).get("index_columns", [])):
+        if isinstance(level, dict):
+            name, values = level["name"], from_numpy(np.arange(level["start"], level["stop"], level["step"]))
+        else:
+            name, values, table = re.sub(r"__index_level_\d+__", "", level), table[level], table.drop_columns(level)
+        if name or not pa.types.is_integer(values.type):
+            table = table.add_column(0, str(name), values)
+    return table
 
 
 def _sheet_as_csv(source: Input, asked: str | None) -> str:

@@ -10,7 +10,7 @@ from n2b_edge.readers.tables.table import NUMBER, WHOLE, holds, is_word, plain
 
 HeaderRule = Callable[[list[str], list[list[str]]], bool]  # from a row and those below it
 MAX_TITLE_ROWS = 12  # exports put a few lines of details above a table; more than that is data
-MISSING = ("na", "n/a", "nan", "null", "none")
+MISSING = ("na", "n/a", "nan", "null", "none", "\\n")
 
 
 def find_header(
@@ -28,7 +28,7 @@ def find_header(
         titles = {title[0] for title in above if title[0]}
         if not all(map(is_word, titles)) or any(titles.intersection(later[:2]) for later in cells[at:]):
             continue
-        if len(row) == width - 1 and [later[0] for later in below[:9]] == [*"123456789"][: len(below)]:
+        if len(row) == width - 1 and _has_row_numbers(below):
             row = ["", *row]  # R's write.table numbers the rows, and gives that column no heading
         apart = at > 0 and lines[at] > lines[at - 1] + 1
         gaps = [title.count("") if len(title) == width else width for title in above]
@@ -41,6 +41,12 @@ def find_header(
         if fits and apart and min(gaps) >= max(1, width - 1):  # a title, but no header
             return [], lines[at]
     return [], lines[0]
+
+
+def _has_row_numbers(rows: list[list[str]]) -> bool:
+    """They count from 1 or, if the table was filtered or sorted, are distinct numbers before a name."""
+    numbers = {row[0] for row in rows if row[0].isdecimal() and is_word("".join(row[1:2]))}
+    return len(numbers) == len(rows) or [row[0] for row in rows[:9]] == [*"123456789"][: len(rows)]
 
 
 def names_columns(row: Sequence[str], named: Sequence[Column], body: Sequence[list[str]] = ()) -> bool:

@@ -24,6 +24,8 @@ RATINGS = _listed("weight rating score value sign label vote trust")
 TIMES = _listed("time timestamp ts date datetime year at")
 MEASURES = RATINGS + TIMES + _listed("count strength distance cost price quantity amount probability logit rank type")
 MEASURES += _listed("port bytes packets pkts")
+VERDICTS = RATINGS + _listed("y edge link exists click clicked liked correlation corr sentiment polarity")
+KEYS = _listed("id nr no row key pk")
 CLASSES = _listed("class classes label category group community cluster type department")
 NODES = _listed("id node vertex name source")
 ROLE_WORDS = [word for pair in SURE_ENDS + ROLES for word in pair.split("/")]
@@ -73,9 +75,11 @@ def two_kinds(pair: Sequence[str]) -> tuple[int, int] | None:
     return next(((a, b) for a, b in orders if kinds[b] in THINGS and kinds[a] != kinds[b]), None)
 
 
-def usual_pair(header: Sequence[str]) -> tuple[int, int] | None:
+def usual_pair(header: Sequence[str], numbered: bool = True) -> tuple[int, int] | None:
     """The order of the first two headings, if people head two nodes so."""
-    return find_pair(header[:2], ROLES) or two_kinds(header[:2]) or find_pair(header[:2], NUMBERINGS, shared=1)
+    counts_on = len(header) > 2 and words(header[2])[:-1] == words(header[0])[:-1]  # as R's V1,V2,V3 do
+    twins = find_pair(header[:2], NUMBERINGS, shared=1) if numbered and not counts_on else None
+    return find_pair(header[:2], ROLES) or two_kinds(header[:2]) or twins
 
 
 def has_later_nodes(header: Sequence[str]) -> bool:
@@ -92,6 +96,6 @@ def are_usual(row: Sequence[str]) -> bool:
 
 def two_id_spaces(pair: Sequence[str]) -> bool:
     """Whether two columns are headed as ids of different things, such as `shop_id` and `supplier_id`."""
-    first, second = (set(words(heading)) for heading in pair)
+    first, second, *_ = (set(words(heading)) for heading in (*pair, "", ""))
     roles = (first | second).intersection(ROLE_WORDS).difference(PEOPLE)
     return first & second == {"id"} and not roles and min(len(subject(heading)) for heading in pair) > 2

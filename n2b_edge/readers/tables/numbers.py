@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from n2b_edge.readers.tables.arrow import to_numpy
 
-FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+YES, NO = ("true", "yes", "positive", "wahr", "vrai"), ("false", "no", "negative", "falsch", "faux")
+FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+SIGNS = {"+": "1", "-": "-1"}  # only where both occur, since a dash also marks a missing value
 DATE_ORDERS = ("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%b/%Y")
 CLOCKS = ("", "/%H:%M", "/%H:%M:%S", "/%I:%M/%p", "/%I:%M:%S/%p")
 
@@ -25,6 +27,7 @@ def read_numbers(values: pa.ChunkedArray, empty: float = np.nan) -> NDArray[Any]
         return numbers if np.isnan(empty) else np.where(np.isnan(numbers), empty, numbers)
     distinct = pc.unique(values)
     texts = [text.replace("\u2212", "-").lower() for text in distinct.to_pylist()]
+    texts = [SIGNS.get(text, text) for text in texts] if "+" in texts else texts
     # 1,234 alone may be either; a column that also has 0,5 or 12,25 has decimal commas.
     commas = not any("." in text for text in texts) and any(
         re.fullmatch(r"-?\d+,\d+", text) and not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text) for text in texts

@@ -20,7 +20,7 @@ WHOLE = re.compile(r"[-+]?\d+(\.0+)?|-?\d\.\d*0{6}e\+\d\d")  # the last as numpy
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3})[-/. ]\d{4})([ T]\d.*)?")
 EPOCH = re.compile(r"1\d{9}(\d{3})?")  # seconds or milliseconds, from 2001 to 2033
-FAILED_CELL = r"#N/A|#NAME\?|#(?:REF|DIV/0|VALUE|NUM|NULL|SPILL)!"  # what a spreadsheet's formula may give
+FAILED_CELL = r"#N/[ABD]|#[A-Z¡¿/0]{3,9}[!?]|Err:5\d\d"  # what a spreadsheet's formula may give, in several languages
 
 
 def is_word(cell: str) -> bool:
@@ -131,19 +131,3 @@ class Table:
             values, heading = self.values(index), printable((self.header and self.header[index][:24]) or "-")
             lines.append(f"{index + 1:>4}  {heading:<16} {len(set(values)):>5}  {', '.join(map(shown, values[:3]))}")
         return N2BError("\n".join(lines + [f"      and {self.width - 20:,} more columns"] * (self.width > 20)))
-
-
-def frame_table(frame: Any, name: str = "the DataFrame") -> Table:
-    """Of a pandas DataFrame, or of anything that Arrow can take, such as one from polars.
-
-    An index that is more than row numbers comes first, as it would in a file.
-    """
-    if not hasattr(frame, "iloc"):
-        table = frame if isinstance(frame, pa.Table) else pa.table(frame)
-        return Table(name, table.columns, table.column_names)
-    columns, header, index = [values.array for _, values in frame.items()], list(frame.columns), frame.index
-    labelled_square = len(index) == len(header) and set(index) == set(header) and header != [*range(len(header))]
-    if any(index.names) or index.dtype.kind not in "iu" or labelled_square:
-        columns = [index.get_level_values(level).array for level in range(index.nlevels)] + columns
-        header = [label or "" for label in index.names] + header
-    return Table(name, columns, header)
