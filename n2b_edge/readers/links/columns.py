@@ -83,7 +83,8 @@ def _first_two_stand_out(table: Table, free: list[int]) -> bool:
     numbered = [index for index in free[:2] if holds(table.values(index), NUMBER)]
     for remarks in (values for values in later if not holds(values, NUMBER)):  # or nodes, as in `a likes b`
         others = {value for values in (first, second, *later) if values is not remarks for value in values if value}
-        if len(numbered) == 1 or len(set(first) & set(second)) <= len(others.intersection(remarks)):
+        shared = len(others.intersection(remarks))
+        if len(numbered) == 1 or (numbered and shared) or len(set(first) & set(second)) <= shared:
             return False
     if not numbered:
         return True
@@ -117,7 +118,10 @@ def _may_be_nodes(first: np.ndarray, second: np.ndarray, third: np.ndarray) -> b
     if rival > max(SOME_RANGE, SAME_RANGE * own):
         # `time a b` or `a relation b`. Where all three are alike, a list of links has no loop and repeats its nodes.
         return bool(SAME_RANGE * rival > own or (first == second).any() or len(np.unique(first)) == len(first))
-    return rising == [True, False] and own == 0 and np.ptp(third) >= MOST_RATINGS  # `time user item`
+    if rising != [True, False] or own > SAME_RANGE or np.ptp(third) < MOST_RATINGS:
+        return False
+    steps = np.diff(second)[np.diff(first) == 0]  # `time user item`, unless each source has its targets in order
+    return len(steps) < len(first) / 2 or bool((steps < 0).any())
 
 
 def _shared_range(one: np.ndarray, other: np.ndarray) -> float:
