@@ -127,6 +127,7 @@ def test_source_and_target_as_nodes_need_an_option(load):
         ("V1,V2,V3,V4,V5\n0,1,1,0,0\n1,0,0,1,0\n1,0,0,1,0\n0,1,1,0,1\n0,0,0,1,0\n", "V4,V5"),
         ("person,company,from,to\nann,acme,2001,2005\nbob,acme,2003,2009\n", "person,company"),
         ("north,1,2\nsouth,2,3\nnorth,3,1\n", "2,3"),
+        ("".join(f"{row * 3} {row * 7 % 20} {row * 11 % 90 + 200}\n" for row in range(40)), "2,3"),
         ("140 1 2\n160 2 3\n180 3 1\n", "2,3"),
         ("".join(f"{1_700_000_000 + row} {row % 7} {row % 5 + 50}\n" for row in range(20)), "2,3"),
         ("".join(f"{row // 2} {row % 13} {row * 5 % 13}\n" for row in range(60)), "2,3"),
