@@ -73,31 +73,37 @@ def index_names(
     encoded = pa.chunked_array([chunk for values in columns for chunk in as_text(values).chunks]).dictionary_encode()
     dictionary = encoded.chunks[-1].dictionary  # the chunks share it
     check_size(source, nodes=len(dictionary))
-    pa.default_memory_pool().release_unused()  # its hash table makes room for the names
     indices = np.concatenate([to_numpy(chunk.indices, np.int32) for chunk in encoded.chunks])
+    del encoded
 
     def first_place(node: int) -> str:
         return where(int(np.argmax(indices == node)) % len(columns[0]))
 
     check_names(dictionary, first_place)
-    for pattern, remedy in SPOILED.items():
+    text = str(text_buffers(dictionary)[1].data, "utf-8")  # a look at all the names at once spares most files the rest
+    for pattern, remedy in SPOILED.items() if any(sign in text for sign in "+#:") else ():
         for node in pc.indices_nonzero(pc.match_substring_regex(dictionary, f"^(?:{pattern})$"))[:1].to_pylist():
             raise N2BError(f"{first_place(node)}: {shown(dictionary[node].as_py())} is {remedy}")
-    names, folded = dictionary.to_pylist(), dictionary
-    if not unicodedata.is_normalized("NFKC", "\n".join(names)):
-        present, kept = (
-            set(names),
-            dict[str, int](),
-        )  # a name is changed only where the list also has its usual spelling
+    may_fold = text != text.lower() or any(sign in text for sign in ". #%\u2019")
+    folded = _count_folded(dictionary) if may_fold else len(dictionary)
+    pa.default_memory_pool().release_unused()  # the hash tables make room for the names
+    names = dictionary.to_pylist()
+    if not unicodedata.is_normalized("NFKC", text):
+        # A name is changed only where the list also has its usual spelling.
+        present, kept = set(names), dict[str, int]()
         moved = [kept.setdefault(usual if (usual := spelling(name)) in present else name, len(kept)) for name in names]
-        names, indices, folded = list(kept), np.array(moved, np.int32)[indices], pc.utf8_normalize(dictionary, "NFKC")
-    folded = pc.utf8_trim(pc.utf8_lower(pc.replace_substring(folded, "\u2019", "'")), ". #%")
-    alike = 0 if folded.equals(dictionary) else len(names) - len(pc.unique(folded))
+        names, indices = list(kept), np.array(moved, np.int32)[indices]
+        folded = _count_folded(pc.utf8_normalize(dictionary, "NFKC"))
     notes = {
         "names merged with one that differs only in its Unicode form": len(dictionary) - len(names),
-        "names kept apart from one that differs only in case, width, blanks or punctuation": alike,
+        "names kept apart from one that differs only in case, width, blanks or punctuation": len(names) - folded,
     }
     return names, indices, [f"{note}: {count:,}" for note, count in notes.items() if count]
+
+
+def _count_folded(names: pa.StringArray) -> int:
+    """How many names there would be if case, the kind of apostrophe and the marks at their ends did not count."""
+    return len(pc.unique(pc.utf8_trim(pc.utf8_lower(pc.replace_substring(names, "\u2019", "'")), ". #%")))
 
 
 def _without_points(names: pa.Array) -> pa.Array:
