@@ -186,7 +186,7 @@ class Graph:
     def with_edges(self, keep: NDArray[np.bool_]) -> "Graph":
         """The same nodes with only the rows of `edges()` where `keep` holds."""
         if self.directed:
-            keep = keep[np.searchsorted(_keys(self.edges()), _keys(np.sort(self.links(), axis=1)))]
+            keep = keep[np.searchsorted(pair_keys(self.edges()), pair_keys(np.sort(self.links(), axis=1)))]
         return self.with_links(keep)
 
     def _logged(self) -> History:
@@ -195,14 +195,14 @@ class Graph:
         return self.history
 
     def _link_keys(self, pairs: NDArray[np.int32]) -> NDArray[np.int64]:
-        return _keys(pairs if self.directed else np.sort(pairs, axis=1))
+        return pair_keys(pairs if self.directed else np.sort(pairs, axis=1))
 
     def _replayed(self, history: History) -> "Graph":
         weights = None if self.weights is None else history.weights
         return Graph.from_edges(self.names, history.pairs, weights, history.times, self.sides, directed=self.directed)
 
 
-def _keys(pairs: NDArray[np.int32]) -> NDArray[np.int64]:
+def pair_keys(pairs: NDArray[np.integer]) -> NDArray[np.int64]:
     """One number for each pair, in the same order."""
     return pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
 

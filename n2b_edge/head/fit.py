@@ -41,15 +41,20 @@ class Fitted:
         inputs = pair_inputs(probe_model(nodes, self.heads[-1], graph), strangers)
         moved = []
         for head, before in zip(self.heads, self.levels, strict=True):
-            assert head.link is not None
             by_codes, by_links = np.subtract(
                 before, _levels(head, nodes, at_width(inputs, nodes.cut(head.bits), strangers))
             )
-            intercepts = head.link.intercepts.copy()
-            intercepts[0] += round(by_links * 2**HEAD_FRACTION)
-            link = replace(head.link, intercepts=intercepts)
-            moved.append(replace(head, intercept=head.intercept + round(by_codes * 2**head.shift), link=link))
+            moved.append(shifted(head, by_codes, by_links))
         return tuple(moved)
+
+
+def shifted(head: Head, by_codes: float, by_links: float) -> Head:
+    """With these logits added to the score of the codes alone, and to that of the link head."""
+    assert head.link is not None
+    intercepts = head.link.intercepts.copy()
+    intercepts[0] += round(by_links * 2**HEAD_FRACTION)
+    link = replace(head.link, intercepts=intercepts)
+    return replace(head, intercept=head.intercept + round(by_codes * 2**head.shift), link=link)
 
 
 def can_measure(split: Split) -> bool:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from firmware_export.model.data import NEWCOMER_STEPS, Head, Links, ModelData
 from firmware_export.model.encode import encode
-from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.graph import Graph, pair_keys
 from n2b_edge.graph.split import Pairs
 from n2b_edge.model import Model
 
@@ -74,5 +74,5 @@ def shortlists(model: Model, queries: NDArray[np.int32]) -> NDArray[np.int32]:
 
 def pair_inputs(model: Model, pairs: Pairs) -> NDArray[np.int16]:
     """Each distinct pair is walked once, and those of one source together, since they share most of the work."""
-    keys, places = np.unique(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1], return_inverse=True)
+    keys, places = np.unique(pair_keys(pairs), return_inverse=True)
     return model.inputs(keys >> 32, keys & 0xFFFFFFFF, numba.get_num_threads()).take(places, axis=0)

@@ -65,7 +65,9 @@ def load_labels(source: Any, graph: Graph, column: str | None = None) -> LoadedL
     used.sort(key=lambda at: (len(texts[at]) if texts[at].isdecimal() else np.inf, texts[at]))
     nodes, rows = np.unique(node_of_name[name_of_row[found]], return_inverse=True)
     membership = np.zeros((len(nodes), len(used)), bool)
-    membership[rows, np.argsort(used)[np.searchsorted(sorted(used), text_of_row[found])]] = True
+    class_of_text = np.zeros(len(texts), np.intp)
+    class_of_text[used] = range(len(used))
+    membership[rows, class_of_text[text_of_row[found]]] = True
     labels, strangers = Labels([texts[at] for at in used], nodes, membership), int((node_of_name < 0).sum())
     return LoadedLabels(labels, table.title(what), strangers, table.skipped, notes)
 

@@ -34,14 +34,17 @@ def check_unpacking(source: str, packed: int, unpacked: int) -> None:
         raise N2BError(f"{source} unpacks to over {MAX_UNPACKING} times its size, the limit; give it uncompressed")
 
 
-def check_archive(source: str, data: bytes) -> None:
-    """A sheet is read as one rectangle, out to its furthest row and column."""
+def checked_archive(source: str, data: bytes) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(data))
     check_unpacking(source, len(data), sum(part.file_size for part in archive.infolist()))
-    for part in (name for name in archive.namelist() if not name.endswith(".npy")):
-        if cells := re.findall(rb'[<:]c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(part)):
-            letters, row = max((len(cell[0]), cell[0]) for cell in cells)[1], max(int(cell[1]) for cell in cells)
-            width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-            if width * row > 11 * len(cells) + MAX_EMPTY_CELLS:
-                fault = f"reaches column {letters.decode()} and row {row:,}, but is nearly all empty"
-                raise N2BError(f"{source} {fault}; delete the stray cells outside its table")
+    return archive
+
+
+def check_sheet(source: str, xml: bytes) -> None:
+    """A sheet is read as one rectangle, out to its furthest row and column."""
+    if cells := re.findall(rb'[<:]c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', xml):
+        letters, row = max((len(cell[0]), cell[0]) for cell in cells)[1], max(int(cell[1]) for cell in cells)
+        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+        if width * row > 11 * len(cells) + MAX_EMPTY_CELLS:
+            fault = f"reaches column {letters.decode()} and row {row:,}, but is nearly all empty"
+            raise N2BError(f"{source} {fault}; delete the stray cells outside its table")

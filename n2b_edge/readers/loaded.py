@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from n2b_edge.graph.graph import Graph
+from n2b_edge.graph.graph import Graph, pair_keys
 from n2b_edge.readers.faults import counted, losses, printable
 from n2b_edge.readers.listing import Listing
 
@@ -26,7 +26,7 @@ class LoadedGraph(Listing):
         if self.directed is not None or not self.dropped["repeat"]:
             return self.graph.link_count
         rows = self.edges[self.edges[:, 0] != self.edges[:, 1]]
-        keys = np.sort(rows[:, 0].astype(np.int64) << 32 | rows[:, 1])
+        keys = np.sort(pair_keys(rows))
         return int(np.count_nonzero(np.diff(keys))) + 1
 
     def direction_hint(self) -> str | None:

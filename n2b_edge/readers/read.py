@@ -108,10 +108,7 @@ def _list(source: Any, options: ReadOptions) -> tuple[str, Listing]:
         network.ids = network.nodes.get("name", network.ids)
         return "the graph", networks.read_network("the graph", network, options, name_keys=())
     if hasattr(source, "is_multigraph"):
-        parts = list(source), list(source.nodes.values()), list(source.edges(data=True)), source.is_directed()
-        return "the graph", networks.read_network(
-            "the graph", networks.of_records("networkx graph", *parts), options, ()
-        )
+        return "the graph", networks.read_network("the graph", networks.of_networkx(source), options, name_keys=())
     if hasattr(source, "tocoo") or isinstance(source, np.matrix):
         return "the matrix", read_matrix("the matrix", source, options, "matrix")
     if hasattr(source, "columns"):

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from firmware_export.model.data import HEAD_FRACTION, Head
+from firmware_export.model.data import Head
 from n2b_edge.embed.embedding import EmbedOptions, Progress
 from n2b_edge.graph.graph import Graph
 from n2b_edge.graph.split import Split, linked, spare_edges, split_by, time_split
-from n2b_edge.head.fit import Fitted, can_measure, refit_heads
+from n2b_edge.head.fit import Fitted, can_measure, refit_heads, shifted
 from n2b_edge.head.logistic import fit_logistic
 from n2b_edge.head.probe import Nodes, probe_model
 from n2b_edge.training.fresh import MAX_HELD_OUT
@@ -50,7 +50,6 @@ def _hold_out_new_links(graph: Graph, before: Graph, seed: int) -> Split:
 
 def _recalibrated(head: Head, nodes: Nodes, split: Split) -> Head:
     """Moves both intercepts, so that the probabilities hold on an even mix of the held-out links and non-links."""
-    assert head.link is not None
     model = probe_model(nodes, head, split.known)
 
     def offset(codes_only: bool) -> float:
@@ -59,10 +58,7 @@ def _recalibrated(head: Head, nodes: Nodes, split: Split) -> Head:
         links, others = (np.column_stack([values, np.ones(len(values))]) for values in logits)
         return fit_logistic(links, others, prior=np.array([1.0, 0.0]), firmness=np.array([1e9, 1.0]))[1]
 
-    intercepts = head.link.intercepts.copy()
-    intercepts[0] += round(offset(False) * 2**HEAD_FRACTION)
-    link = replace(head.link, intercepts=intercepts)
-    return replace(head, intercept=head.intercept + round(offset(True) * 2**head.shift), link=link)
+    return shifted(head, offset(codes_only=True), offset(codes_only=False))
 
 
 def _unmeasured(head: Head) -> Head:

@@ -5,7 +5,10 @@ import tracemalloc
 
 import numpy as np
 import openpyxl
+import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 from scipy import sparse
 
 from firmware_export.errors import N2BError
@@ -24,12 +27,21 @@ def empty_npz(nodes):
     return file.getvalue()
 
 
+def parquet_with_an_index_of(rows):
+    table = pa.table(pd.DataFrame({"item": [5, 6]}).rename_axis("user"))
+    about = table.schema.pandas_metadata
+    about["index_columns"][0]["stop"] = rows
+    parquet.write_table(table.replace_schema_metadata({"pandas": json.dumps(about)}), file := io.BytesIO())
+    return file.getvalue()
+
+
 CLAIMS = {
     "nodes": lambda: "%%MatrixMarket matrix coordinate pattern general\n99000000 99000000 1\n1 2\n",
     "entries": lambda: "%%MatrixMarket matrix coordinate pattern general\n90000 90000 400000000\n1 2\n",
     "pajek": lambda: "*Vertices 99000000\n*Edges\n1 2\n",
     "npy": lambda: npy_header((400_000_000, 2)),
     "npz": lambda: empty_npz(99_000_000),
+    "parquet": lambda: parquet_with_an_index_of(400_000_000),
     "gzip": lambda: gzip.compress(b"<graphml><graph>") + gzip.compress(b'<node id="a"/>' * 100_000) * 1000,
     "entities": lambda: '<?xml version="1.0"?><!DOCTYPE gexf [<!ENTITY a "aaaa">]><gexf>&a;</gexf>',
 }

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from firmware_export.errors import N2BError
+from n2b_edge.graph.graph import pair_keys
 from n2b_edge.readers.limits import check_size
 from n2b_edge.readers.links.measures import with_entries
 from n2b_edge.readers.links.names import index_names
@@ -40,8 +41,7 @@ def read_adjacency_list(source: Input, options: ReadOptions) -> Listing:
 
 
 def _is_symmetric(edges: np.ndarray) -> bool:
-    first, second = edges.astype(np.int64).T
-    return np.array_equal(np.sort(first << 32 | second), np.sort(second << 32 | first))
+    return np.array_equal(np.sort(pair_keys(edges)), np.sort(pair_keys(edges[:, ::-1])))
 
 
 def read_metis(source: Input, options: ReadOptions) -> Listing:

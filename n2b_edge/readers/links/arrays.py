@@ -14,7 +14,7 @@ import numpy as np
 
 from firmware_export.errors import N2BError
 from n2b_edge.readers.faults import parsing
-from n2b_edge.readers.limits import check_archive, check_claim, check_size
+from n2b_edge.readers.limits import check_claim, check_size, checked_archive
 from n2b_edge.readers.links.edge_list import read_table
 from n2b_edge.readers.links.matrices import looks_like_adjacency, read_matrix
 from n2b_edge.readers.listing import Listing, ReadOptions
@@ -121,7 +121,7 @@ def read_npz(source: Input, options: ReadOptions) -> Listing:
     from scipy import sparse
 
     with parsing(source.name, "a sparse matrix from scipy's save_npz"):
-        check_archive(source.name, data := source.raw())
+        checked_archive(source.name, data := source.raw())
         matrix = sparse.load_npz(io.BytesIO(data))
         _check_indices(matrix)
     return _read_stored(source.name, matrix, options, "scipy npz")

@@ -62,7 +62,9 @@ def read_table(table: Table, options: ReadOptions, format: str, doubt_rows: bool
     titles = table.title(ends[0]), table.title(ends[1])
     listing = Listing(format, names, indices.reshape(2, -1).T, columns=titles, skipped=table.skipped, notes=notes)
     if doubt_rows:
-        _check_doubtful_rows(table, listing, options, ends)
+        if any(table.column(index).type == "string" for index in ends):
+            _check_missing_ids(table, listing)
+        _check_doubtful_rows(table, listing, options)
     listing = measured(listing, table, options, ends)
     if listing.dropped:  # as if the rows below --min-weight had never been in the table
         used, edges = np.unique(listing.edges, return_inverse=True)
@@ -77,6 +79,8 @@ def _with_attributes(table: Table, options: ReadOptions) -> Table:
     rated = options.min_weight is not None or pc.any(pc.match_substring_regex(columns[-1], "'weight': ?[-n]")).as_py()
     asked = (options.weight or ("weight" if rated else None), "1"), (options.time, "")
     absent = {key: value for key, value in asked if is_word(str(key or ""))}
+    if not absent:
+        return table
     for key, value in absent.items():
         pattern = rf"'{re.escape(str(key))}': ?(?:np\.\w+\(|')?(?P<value>[^,')}}]*)"
         found = pc.struct_field(pc.extract_regex(columns[table.width - 1], pattern), "value")
@@ -85,10 +89,10 @@ def _with_attributes(table: Table, options: ReadOptions) -> Table:
         columns.append(pc.coalesce(found, from_strings([value])[0]))
     wider = Table(table.name, columns, [*map(str, range(1, table.width + 1)), *absent], table.lines)
     wider.skipped, wider.place = table.skipped, table.place
-    return wider if absent else table
+    return wider
 
 
-def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions, ends: tuple[int, int]) -> None:
+def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions) -> None:
     """Stop at a first or last row that may be no link: a header, units, counts or a total."""
     edges, names = listing.edges, listing.names
     top = [list(row) for row in zip(table.values(0), table.values(1), strict=True)]
@@ -98,12 +102,6 @@ def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions, e
     if re.fullmatch(r"\([^()]*|\[[^][]*", names[edges[0, 0]]) and names[edges[0, 1]].endswith((")", "]")):
         raise N2BError(f"{table.name} has its rows in brackets; remove them")
     numbered = holds(names[:200], NUMBER)
-    keep = f"{'delete the header and ' if table.header else ''}pass --format headerless"
-    is_text = any(table.column(index).type == "string" for index in ends)
-    words = [name for name in names if not name.isdecimal() or (name[0] == "0" != name)] if numbered and is_text else []
-    if 0 < len(words) < len(names) - 2 and all(word.lower() in MISSING for word in words):
-        place = table.where(int((edges == names.index(words[0])).any(axis=1).argmax()))
-        raise N2BError(f"{place}: {shown(words[0])} among numbers seems to be a missing id; for a name, {keep}")
     for row in (0, -1) if len(edges) > 1 else ():
         pair = [names[node] for node in edges[row]]
         if not (worded := any(map(is_word, pair))) and (row or pair[1] != str(len(edges) - 1)):
@@ -122,4 +120,22 @@ def _check_doubtful_rows(table: Table, listing: Listing, options: ReadOptions, e
             fault = "is a link, since the other nodes are numbers; remove such a row"
         if fault:
             place = f"{table.name}, {'last' if row else 'first'} row"
-            raise N2BError(f"{place}: cannot tell whether {shown(','.join(pair))} {fault}\nfor a link, {keep}")
+            raise N2BError(
+                f"{place}: cannot tell whether {shown(','.join(pair))} {fault}\nfor a link, {_to_keep(table)}"
+            )
+
+
+def _check_missing_ids(table: Table, listing: Listing) -> None:
+    """Stop where every name is a plain number, but for `NA` or `NULL`."""
+    names = listing.names
+    if not holds(names[:200], NUMBER):
+        return
+    words = [name for name in names if not name.isdecimal() or (name.startswith("0") and name != "0")]
+    if 0 < len(words) < len(names) - 2 and all(word.lower() in MISSING for word in words):
+        place = table.where(int((listing.edges == names.index(words[0])).any(axis=1).argmax()))
+        fault = f"{shown(words[0])} among numbers seems to be a missing id"
+        raise N2BError(f"{place}: {fault}; for a name, {_to_keep(table)}")
+
+
+def _to_keep(table: Table) -> str:
+    return f"{'delete the header and ' if table.header else ''}pass --format headerless"

@@ -84,16 +84,17 @@ def index_names(
     for pattern, remedy in SPOILED.items() if any(sign in text for sign in "+#:") else ():
         for node in pc.indices_nonzero(pc.match_substring_regex(dictionary, f"^(?:{pattern})$"))[:1].to_pylist():
             raise N2BError(f"{first_place(node)}: {shown(dictionary[node].as_py())} is {remedy}")
-    may_fold = text != text.lower() or any(sign in text for sign in ". #%\u2019")
-    folded = _count_folded(dictionary) if may_fold else len(dictionary)
+    is_normal = unicodedata.is_normalized("NFKC", text)
+    folded = len(dictionary)
+    if not is_normal or text != text.lower() or any(sign in text for sign in ". #%\u2019"):
+        folded = _count_folded(dictionary if is_normal else pc.utf8_normalize(dictionary, "NFKC"))
     pa.default_memory_pool().release_unused()  # the hash tables make room for the names
     names = dictionary.to_pylist()
-    if not unicodedata.is_normalized("NFKC", text):
+    if not is_normal:
         # A name is changed only where the list also has its usual spelling.
         present, kept = set(names), dict[str, int]()
         moved = [kept.setdefault(usual if (usual := spelling(name)) in present else name, len(kept)) for name in names]
         names, indices = list(kept), np.array(moved, np.int32)[indices]
-        folded = _count_folded(pc.utf8_normalize(dictionary, "NFKC"))
     notes = {
         "names merged with one that differs only in its Unicode form": len(dictionary) - len(names),
         "names kept apart from one that differs only in case, width, blanks or punctuation": len(names) - folded,

@@ -35,6 +35,11 @@ def of_igraph(graph: Any, format: str) -> Network:
     return Network(format, range(graph.vcount()), graph.get_edgelist(), nodes, links, graph.is_directed())
 
 
+def of_networkx(graph: Any) -> Network:
+    nodes, links = list(graph.nodes.values()), list(graph.edges(data=True))
+    return of_records("networkx graph", list(graph), nodes, links, graph.is_directed())
+
+
 def of_records(format: str, ids: Sequence[Any], nodes: Any, links: Sequence[Any], directed: Any) -> Network:
     """`nodes` are dictionaries of attributes, and each link has two of the `ids` and such a dictionary."""
     index = {node: position for position, node in enumerate(ids)}

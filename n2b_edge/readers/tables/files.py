@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from firmware_export.errors import N2BError
 from n2b_edge.readers.faults import parsing, shown
-from n2b_edge.readers.limits import check_archive, check_size
+from n2b_edge.readers.limits import check_sheet, check_size, checked_archive
 from n2b_edge.readers.tables.arrow import from_numpy, name_of
 from n2b_edge.readers.tables.delimited import SEPARATORS
 from n2b_edge.readers.tables.objects import frame_table
@@ -87,12 +87,15 @@ def open_table(source: Input, format: str, words: Sequence[str] = (), separator:
 def _index_first(table: pa.Table) -> pa.Table:
     """pandas stores its index after the columns, or only as a range. As in `frame_table`, row numbers are left out."""
     for level in reversed((table.schema.pandas_metadata or {}).get("index_columns", [])):
-        if isinstance(level, dict):
-            name, values = level["name"], from_numpy(np.arange(level["start"], level["stop"], level["step"]))
-        else:
+        if isinstance(level, str):
             name, values, table = re.sub(r"__index_level_\d+__", "", level), table[level], table.drop_columns(level)
-        if name or not pa.types.is_integer(values.type):
-            table = table.add_column(0, str(name), values)
+            if name or not pa.types.is_integer(values.type):
+                table = table.add_column(0, name, values)
+        elif level["name"]:
+            bounds = level["start"], level["stop"], level["step"]
+            if len(range(*bounds)) != len(table):
+                raise ValueError(f"its index claims {len(range(*bounds)):,} rows, but it has {len(table):,}")
+            table = table.add_column(0, str(level["name"]), from_numpy(np.arange(*bounds)))
     return table
 
 
@@ -100,7 +103,9 @@ def _sheet_as_csv(source: Input, asked: str | None) -> str:
     """A sheet has titles and blank rows just as the text that is saved from it does."""
     from python_calamine import CalamineWorkbook
 
-    check_archive(source.name, data := source.raw())
+    archive = checked_archive(source.name, data := source.raw())
+    for part in archive.namelist():
+        check_sheet(source.name, archive.read(part))
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
     filled = {f"sheet{number}": sheet for number, sheet in enumerate(sheets, 1) if sheet.height}

@@ -86,8 +86,9 @@ class Table:
                 return
             gone &= to_numpy(pc.equal(self.column(index), from_strings([cell])[0]).cast(pa.uint8()), bool)
         if gone.any():
+            kept = from_numpy(np.flatnonzero(~gone))
             for index in (index for index, values in enumerate(self.columns) if len(values) == self.height):
-                self.columns[index] = self.column(index).take(from_numpy(np.flatnonzero(~gone)))
+                self.columns[index] = self.column(index).take(kept)
             self.lines = self.lines[~gone]
             self.skipped[kind] += int(gone.sum())
             self._samples.clear()
